@@ -1,0 +1,20 @@
+//! The C interface between a Spark host and a native data source, ABI version 1.
+//!
+//! This crate holds layouts and constants only: no behaviour and no dependencies. A library
+//! exports one symbol, [`INIT_SYMBOL`], which hands the host its [`SparkDsLibrary`].
+//!
+//! These rules hold throughout:
+//! - Each `SparkDs*` struct starts with its own size in bytes, so that it can grow.
+//! - Text is UTF-8 and NUL-terminated. Arguments live for the call.
+//! - A function that returns `c_int` returns 0 on success.
+//! - Calls on one handle never overlap, but may come from different threads.
+
+mod arguments;
+mod arrow;
+mod constants;
+mod table;
+
+pub use arguments::*;
+pub use arrow::*;
+pub use constants::*;
+pub use table::*;

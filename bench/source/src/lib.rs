@@ -1,0 +1,1 @@
+//! The read benchmark's source, on the C interface.

@@ -1,0 +1,1 @@
+//! The native_parquet data source.

@@ -1,0 +1,1 @@
+//! The native_range data source.

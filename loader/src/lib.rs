@@ -1,0 +1,1 @@
+//! Opens native Spark data sources and checks all that they return.

@@ -1,0 +1,1 @@
+//! Finds native Spark data sources by name: packages and installed libraries.

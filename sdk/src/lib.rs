@@ -1,0 +1,1 @@
+//! Write a Spark data source in safe Rust.
