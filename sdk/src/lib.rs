@@ -1,1 +1,73 @@
 //! Write a Spark data source in safe Rust.
+//!
+//! Implement [`DataSource`] and a trait for each thing that the source can do ([`InferSchema`],
+//! [`BatchRead`]), name it in [`export!`], and build the crate as a `cdylib`.
+//!
+//! ```
+//! use std::sync::Arc;
+//!
+//! use ferrule_sdk::arrow_array::{RecordBatch, StringArray};
+//! use ferrule_sdk::arrow_schema::{DataType, Field, Schema, SchemaRef};
+//! use ferrule_sdk::{BatchRead, Batches, DataSource, InferSchema, Options, Plan, Result, Scan, Task};
+//!
+//! struct Words {
+//!     text: String,
+//! }
+//!
+//! impl DataSource for Words {
+//!     fn new(options: &Options) -> Result<Self> {
+//!         Ok(Self { text: options.required("text")? })
+//!     }
+//! }
+//!
+//! impl InferSchema for Words {
+//!     fn schema(&self) -> Result<Schema> {
+//!         Ok(Schema::new(vec![Field::new("word", DataType::Utf8, false)]))
+//!     }
+//! }
+//!
+//! impl BatchRead for Words {
+//!     type State = ();
+//!     type Partition = String;
+//!
+//!     fn plan(&self, _: &Scan) -> Result<Plan<(), String>> {
+//!         Ok(Plan::new((), self.text.lines().map(String::from)))
+//!     }
+//!
+//!     fn read((): (), line: String, _: SchemaRef, _: Task<'_>) -> Result<impl Batches> {
+//!         let words = StringArray::from_iter_values(line.split(' ').collect::<Vec<_>>());
+//!         let batch = RecordBatch::try_from_iter([("word", Arc::new(words) as _)])?;
+//!         Ok(std::iter::once(Ok(batch)))
+//!     }
+//! }
+//!
+//! ferrule_sdk::export!("words" => Words);
+//! # fn main() {}
+//! ```
+//!
+//! An error or a panic fails the query, with its message and causes, and leaves the library usable.
+//! The macros of [`log`] write to Spark's log.
+
+mod conform;
+mod export;
+#[allow(unsafe_code)]
+mod ffi;
+mod options;
+mod source;
+mod wire;
+
+pub use anyhow::{Context, Error, Result, anyhow, bail, ensure};
+pub use {arrow_array, arrow_buffer, arrow_schema, log};
+
+pub use ffi::Task;
+pub use options::Options;
+pub use source::{BatchRead, Batches, DataSource, InferSchema, Plan, Scan};
+
+/// What the expansion of [`export!`] needs. Not part of the API.
+#[doc(hidden)]
+pub mod __private {
+    pub use ferrule_abi::{SparkDsHost, SparkDsLibrary};
+
+    pub use crate::export::{Export, Lacks, Library, Probe};
+    pub use crate::ffi::init;
+}
