@@ -95,6 +95,13 @@ impl<'task> Conformed<'task> {
     }
 }
 
+/// Fails, naming the column, unless data of type `found` can be returned for `wanted`.
+///
+/// The SDK checks every batch in this way. A source can check sooner, to say where the data is from.
+pub fn check_column(wanted: &Field, found: &DataType) -> Result<()> {
+    Match::SparkType.check(wanted.name(), wanted.data_type(), found)
+}
+
 fn position(fields: &Fields, name: &str) -> Result<usize> {
     let mut matches = (0..fields.len()).filter(|&index| fields[index].name() == name);
     let index = matches

@@ -59,6 +59,7 @@ mod wire;
 pub use anyhow::{Context, Error, Result, anyhow, bail, ensure};
 pub use {arrow_array, arrow_buffer, arrow_schema, log};
 
+pub use conform::check_column;
 pub use ffi::Task;
 pub use options::Options;
 pub use source::{BatchRead, Batches, DataSource, InferSchema, Plan, Scan};
