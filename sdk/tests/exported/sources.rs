@@ -1,0 +1,112 @@
+//! The sources under test.
+
+use std::cell::Cell;
+use std::collections::BTreeMap;
+use std::iter;
+use std::sync::Arc;
+
+use ferrule_sdk::arrow_array::{ArrayRef, RecordBatch, StringArray};
+use ferrule_sdk::arrow_schema::{DataType, Field, Schema, SchemaRef};
+use ferrule_sdk::{BatchRead, Batches, DataSource, InferSchema, Options, Plan, Result, Scan, Task};
+
+use crate::host::{self, Stream};
+
+pub fn batch<const N: usize>(columns: [(&str, ArrayRef); N]) -> RecordBatch {
+    RecordBatch::try_from_iter(columns).unwrap()
+}
+
+/// Answers with what it was given.
+pub struct Echo {
+    partitions: u8,
+}
+
+impl DataSource for Echo {
+    fn new(options: &Options) -> Result<Self> {
+        assert!(options.text("panic").is_none(), "as asked");
+        let partitions = options.required("partitions")?;
+        Ok(Self { partitions })
+    }
+}
+
+impl InferSchema for Echo {
+    fn schema(&self) -> Result<Schema> {
+        let fields = ["seen", "other"].map(|name| Field::new(name, DataType::Utf8, false));
+        Ok(Schema::new(fields.to_vec()))
+    }
+}
+
+impl BatchRead for Echo {
+    /// The numbers of columns needed and in all.
+    type State = (usize, usize);
+    /// Something that JSON could not carry.
+    type Partition = BTreeMap<(u8, u8), f64>;
+
+    fn plan(&self, scan: &Scan) -> Result<Plan<Self::State, Self::Partition>> {
+        let state = (scan.schema.fields().len(), scan.full_schema.fields().len());
+        let partition = |index| BTreeMap::from([((index, self.partitions), f64::NAN)]);
+        Ok(Plan::new(state, (0..self.partitions).map(partition)))
+    }
+
+    fn read(
+        state: Self::State,
+        partition: Self::Partition,
+        schema: SchemaRef,
+        task: Task<'_>,
+    ) -> Result<impl Batches> {
+        Ok(iter::once_with(move || {
+            let (columns, id) = (schema.fields().len(), task.partition_id());
+            let seen = format!("{state:?} {partition:?} {columns} {id}");
+            Ok(batch([("seen", Arc::new(StringArray::from(vec![seen])))]))
+        }))
+    }
+}
+
+thread_local! {
+    static SCRIPT: Cell<Option<Box<dyn Batches>>> = Cell::default();
+}
+
+/// Returns the batches that the test gives, and cannot infer a schema.
+pub struct Scripted;
+
+impl Scripted {
+    pub fn open(schema: &Schema, batches: impl Batches + 'static) -> Result<Stream, String> {
+        SCRIPT.set(Some(Box::new(batches)));
+        host::create("scripted", &[])?.plan(schema, None)?.read(0)
+    }
+}
+
+impl DataSource for Scripted {
+    fn new(_: &Options) -> Result<Self> {
+        Ok(Self)
+    }
+}
+
+impl BatchRead for Scripted {
+    type State = ();
+    type Partition = ();
+
+    fn plan(&self, _: &Scan) -> Result<Plan<(), ()>> {
+        Ok(Plan::new((), [()]))
+    }
+
+    fn read((): (), (): (), _: SchemaRef, _: Task<'_>) -> Result<impl Batches> {
+        Ok(SCRIPT.take().unwrap())
+    }
+}
+
+/// Can do nothing, and panics when it is closed.
+pub struct Inert(Bomb);
+
+impl DataSource for Inert {
+    fn new(_: &Options) -> Result<Self> {
+        Ok(Self(Bomb))
+    }
+}
+
+pub struct Bomb;
+
+impl Drop for Bomb {
+    fn drop(&mut self) {
+        panic!("in drop");
+    }
+}
