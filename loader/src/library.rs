@@ -1,0 +1,68 @@
+//! Opens each library once.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use dashmap::DashMap;
+use once_cell::sync::OnceCell;
+
+use crate::interface::{self, Interface, SharedObject};
+use crate::{LoadError, SparkVersion};
+
+/// The libraries of this process. There must be only one, or a library is initialised twice.
+pub struct Loader {
+    spark: SparkVersion,
+    opened: DashMap<PathBuf, Arc<OnceCell<Opened>>>,
+}
+
+/// A file that the system has loaded. That cannot be undone, so a refusal is final too.
+struct Opened {
+    checksum: String,
+    library: Result<Arc<Library>, LoadError>,
+}
+
+/// An initialised library of either interface.
+pub struct Library {
+    pub(crate) interface: Box<dyn Interface>,
+    pub(crate) spark: SparkVersion,
+}
+
+impl Loader {
+    /// A loader for libraries that serve this Spark.
+    pub fn new(spark: SparkVersion) -> Self {
+        Self {
+            spark,
+            opened: DashMap::new(),
+        }
+    }
+
+    /// The library in the file at a canonical `path`, whose content has `checksum`.
+    ///
+    /// A file that does not open is tried again on the next call. Callers wait for another thread
+    /// that is opening the same file, but not for other files.
+    pub fn open(&self, path: &Path, checksum: &str) -> Result<Arc<Library>, LoadError> {
+        let cell = self.opened.entry(path.to_owned()).or_default().clone();
+        let opened = cell.get_or_try_init(|| {
+            let object = SharedObject::open(path)?;
+            let library = interface::initialise(&object, &self.spark).map(|interface| {
+                log::info!(
+                    "Loaded {} ({} interface, checksum {checksum})",
+                    path.display(),
+                    interface.name()
+                );
+                Arc::new(Library {
+                    interface,
+                    spark: self.spark.clone(),
+                })
+            });
+            Ok::<_, LoadError>(Opened {
+                checksum: checksum.to_owned(),
+                library,
+            })
+        })?;
+        if opened.checksum != checksum {
+            return Err(LoadError::Replaced(opened.checksum.clone()));
+        }
+        opened.library.clone()
+    }
+}
