@@ -1,0 +1,107 @@
+//! The registry's errors.
+
+use serde::Serialize;
+
+/// Why a name gives no library. Serializes as Spark's error condition and its message parameters.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, thiserror::Error)]
+#[serde(
+    tag = "condition",
+    content = "parameters",
+    rename_all_fields = "camelCase"
+)]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum Error {
+    #[serde(rename = "DATA_SOURCE_NOT_FOUND")]
+    #[error(
+        "Failed to find the native data source {provider}. Install its library, or name its package in \
+         spark.sql.dataSource.native.paths."
+    )]
+    UnknownName { provider: String },
+
+    #[serde(rename = "NATIVE_DATA_SOURCE_PACKAGE_CONFLICT")]
+    #[error(
+        "Different packages provide the native data source {name}: {packages}. Keep one of them in \
+         spark.sql.dataSource.native.paths."
+    )]
+    Conflict { name: String, packages: String },
+
+    #[serde(rename = "INVALID_NATIVE_DATA_SOURCE_PACKAGE.INVALID_MANIFEST")]
+    #[error("The native data source package {path} is invalid: {reason}.")]
+    InvalidPackage { path: String, reason: String },
+
+    #[serde(rename = "INVALID_NATIVE_DATA_SOURCE_PACKAGE.INVALID_LIBRARY")]
+    #[error(
+        "Cannot load the library {library} of the native data source package {path}: {reason}."
+    )]
+    InvalidPackagedLibrary {
+        path: String,
+        library: String,
+        reason: String,
+    },
+
+    #[serde(rename = "INVALID_NATIVE_DATA_SOURCE_PACKAGE.UNSUPPORTED_ABI_VERSION")]
+    #[error(
+        "The native data source package {path} needs ABI version {version}, but this host supports \
+         version {supported}. Use a build for that version."
+    )]
+    PackageVersion {
+        path: String,
+        version: String,
+        supported: String,
+    },
+
+    #[serde(rename = "INVALID_NATIVE_DATA_SOURCE_PACKAGE.UNSUPPORTED_PLATFORM")]
+    #[error(
+        "The native data source package {path} has no library for {platform}, only for {platforms}. \
+         Use a package that was built for this platform."
+    )]
+    PackagePlatform {
+        path: String,
+        platform: String,
+        platforms: String,
+    },
+
+    #[serde(rename = "NATIVE_DATA_SOURCE_PACKAGE_NOT_FOUND")]
+    #[error(
+        "This node has no copy of the package {file_name} with the checksum {checksum}. If the package \
+         was replaced, create the DataFrame again."
+    )]
+    PackageNotFound { file_name: String, checksum: String },
+
+    #[serde(rename = "INVALID_NATIVE_DATA_SOURCE_LIBRARY.CANNOT_LOAD")]
+    #[error("Cannot load the native data source library {path}: {reason}.")]
+    InvalidLibrary { path: String, reason: String },
+
+    #[serde(rename = "INVALID_NATIVE_DATA_SOURCE_LIBRARY.UNSUPPORTED_ABI_VERSION")]
+    #[error(
+        "The native data source library {path} has ABI version {version}, but this host supports \
+         version {supported}. Use a build for that version."
+    )]
+    LibraryVersion {
+        path: String,
+        version: String,
+        supported: String,
+    },
+
+    #[serde(rename = "INVALID_NATIVE_DATA_SOURCE_LIBRARY.REPLACED")]
+    #[error(
+        "The native data source library {path} now has the checksum {checksum}, but this JVM has loaded \
+         the build {loaded_checksum} from there. Restart Spark to use the new build."
+    )]
+    LibraryReplaced {
+        path: String,
+        loaded_checksum: String,
+        checksum: String,
+    },
+
+    #[serde(rename = "NATIVE_DATA_SOURCE_LIBRARY_NOT_FOUND")]
+    #[error(
+        "This node has no {file_name} with the checksum {checksum}, which the driver has at {path}. \
+         Install the same build on every node, or use a package."
+    )]
+    LibraryNotFound {
+        file_name: String,
+        checksum: String,
+        path: String,
+    },
+}
