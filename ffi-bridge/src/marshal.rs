@@ -1,0 +1,63 @@
+//! Java's byte arrays, as text, options and documents.
+
+use ferrule_loader::Options;
+use jni::Env;
+use jni::objects::{JByteArray, JObjectArray};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::error::{Error, Result};
+
+/// Java's `byte[][]`.
+pub type JByteArrays<'local> = JObjectArray<'local, JByteArray<'local>>;
+
+pub fn text(env: &Env<'_>, array: &JByteArray<'_>) -> Result<String> {
+    String::from_utf8(env.convert_byte_array(array)?)
+        .map_err(|error| Error::Internal(error.to_string()))
+}
+
+pub fn texts(env: &mut Env<'_>, arrays: &JByteArrays<'_>) -> Result<Vec<String>> {
+    let count = arrays.len(env)?;
+    let element = |index| {
+        let array = arrays.get_element(env, index)?;
+        let text = text(env, &array);
+        env.delete_local_ref(array);
+        text
+    };
+    (0..count).map(element).collect()
+}
+
+/// Options from keys and values in turn.
+pub fn options(env: &mut Env<'_>, arrays: &JByteArrays<'_>) -> Result<Options> {
+    Ok(texts(env, arrays)?
+        .as_chunks()
+        .0
+        .iter()
+        .map(|[key, value]| (key, value))
+        .collect())
+}
+
+pub fn document<T: DeserializeOwned>(env: &Env<'_>, array: &JByteArray<'_>) -> Result<T> {
+    Ok(serde_json::from_slice(&env.convert_byte_array(array)?)?)
+}
+
+pub fn to_document<'local>(
+    env: &mut Env<'local>,
+    document: &impl Serialize,
+) -> Result<JByteArray<'local>> {
+    Ok(env.byte_array_from_slice(&serde_json::to_vec(document)?)?)
+}
+
+/// Holds one local reference at a time, however many items there are.
+pub fn to_arrays<'local>(
+    env: &mut Env<'local>,
+    items: &[impl AsRef<[u8]>],
+) -> Result<JByteArrays<'local>> {
+    let arrays = JObjectArray::<JByteArray>::new(env, items.len(), JByteArray::null())?;
+    for (index, item) in items.iter().enumerate() {
+        let array = env.byte_array_from_slice(item.as_ref())?;
+        arrays.set_element(env, index, &array)?;
+        env.delete_local_ref(array);
+    }
+    Ok(arrays)
+}

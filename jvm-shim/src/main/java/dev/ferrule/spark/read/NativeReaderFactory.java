@@ -1,0 +1,54 @@
+package dev.ferrule.spark.read;
+
+import dev.ferrule.spark.bridge.Bridge;
+import org.apache.spark.TaskContext;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.connector.read.InputPartition;
+import org.apache.spark.sql.connector.read.PartitionReader;
+import org.apache.spark.sql.connector.read.PartitionReaderFactory;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+
+/** What the driver sends to every task of a scan. */
+final class NativeReaderFactory implements PartitionReaderFactory {
+  private static final long serialVersionUID = 1L;
+
+  private final byte[] read;
+  private final byte[] state;
+  private final StructType schema;
+
+  NativeReaderFactory(byte[] read, byte[] state, StructType schema) {
+    this.read = read;
+    this.state = state;
+    this.schema = schema;
+  }
+
+  @Override
+  public boolean supportColumnarReads(InputPartition partition) {
+    return true;
+  }
+
+  @Override
+  public PartitionReader<InternalRow> createReader(InputPartition partition) {
+    throw new UnsupportedOperationException("Native data sources are read as columns");
+  }
+
+  @Override
+  public PartitionReader<ColumnarBatch> createColumnarReader(InputPartition input) {
+    NativePartition partition = (NativePartition) input;
+    TaskContext task = TaskContext.get();
+    NativeBatch batch = new NativeBatch(schema);
+    long stream =
+        Bridge.get()
+            .openStream(
+                read,
+                state,
+                partition.bytes,
+                partition.index,
+                task.stageId(),
+                task.stageAttemptNumber(),
+                task.attemptNumber(),
+                task.taskAttemptId());
+    return new NativeReader(stream, batch);
+  }
+}
