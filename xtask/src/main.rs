@@ -1,2 +1,91 @@
-//! Chores.
-fn main() {}
+//! Ferrule's chores. Each installs what it needs under `target/`, given Rust, a JDK, Maven, Python
+//! and a C and C++ compiler.
+
+mod dist;
+mod jar;
+mod lint;
+mod python;
+mod workspace;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Parser;
+use xshell::cmd;
+
+use crate::python::Python;
+use crate::workspace::Workspace;
+
+/// Builds, tests and benchmarks Ferrule.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Runs one query through native_parquet and through Spark's own reader.
+    Demo {
+        /// A Parquet file or folder of your own, instead of TPC-H lineitem.
+        path: Option<PathBuf>,
+    },
+    /// Runs the Rust tests, and then the tests on real Spark.
+    Test {
+        /// Arguments for pytest, such as `-k decimal`. With any, the Rust tests are skipped.
+        #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
+        pytest: Vec<String>,
+    },
+    /// Writes the jar and the connectors' packages to dist/.
+    Dist,
+    /// Times Ferrule against its peers on real Spark.
+    #[command(disable_help_flag = true)]
+    Bench {
+        /// Arguments for the benchmark; see `--help`.
+        #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
+        arguments: Vec<String>,
+    },
+    /// Checks the format of all code and runs its linters.
+    Lint,
+}
+
+fn main() -> Result<()> {
+    let task = Task::parse();
+    let caller_folder = std::env::current_dir()?;
+    let workspace = Workspace::open()?;
+    match task {
+        Task::Demo { path } => demo(&workspace, path.map(|path| caller_folder.join(path))),
+        Task::Test { pytest } => test(&workspace, &pytest),
+        Task::Dist => dist::build(&workspace, &[]),
+        Task::Bench { arguments } => bench(&workspace, &arguments),
+        Task::Lint => lint::run(&workspace),
+    }
+}
+
+fn demo(workspace: &Workspace, path: Option<PathBuf>) -> Result<()> {
+    if let Some(path) = &path {
+        anyhow::ensure!(path.exists(), "{} does not exist", path.display());
+    }
+    dist::build(workspace, &[])?;
+    Ok(Python::with_spark(workspace)?
+        .command()
+        .arg("examples/demo.py")
+        .args(path)
+        .run()?)
+}
+
+fn test(workspace: &Workspace, pytest: &[String]) -> Result<()> {
+    if pytest.is_empty() {
+        cmd!(workspace.shell, "cargo test --workspace --locked").run()?;
+    }
+    dist::build(workspace, &["minimal-jni"])?;
+    Ok(Python::with_spark(workspace)?
+        .module("pytest")
+        .args(["-c", "tests/pytest.ini", "tests"])
+        .args(pytest)
+        .run()?)
+}
+
+fn bench(workspace: &Workspace, arguments: &[String]) -> Result<()> {
+    dist::build(workspace, &["bench-source", "bench-source-jni"])?;
+    workspace.maven("bench/peers").arg("package").run()?;
+    Ok(Python::with_spark(workspace)?
+        .module("bench")
+        .args(arguments)
+        .run()?)
+}

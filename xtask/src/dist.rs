@@ -1,0 +1,48 @@
+//! What users get: the jar, and a package for each connector.
+
+use std::env::consts::{ARCH, OS};
+
+use anyhow::{Context, Result};
+use ferrule_registry::{Platform, pack};
+use xshell::cmd;
+
+use crate::jar;
+use crate::workspace::Workspace;
+
+const BRIDGE: &str = "ferrule-bridge";
+
+/// Each connector's crate and source name.
+const CONNECTORS: [(&str, &str); 2] = [
+    ("ferrule-parquet", "native_parquet"),
+    ("ferrule-range", "native_range"),
+];
+
+/// Also builds the `extra` crates, in the same run of Cargo.
+pub fn build(workspace: &Workspace, extra: &[&str]) -> Result<()> {
+    let crates = [BRIDGE]
+        .into_iter()
+        .chain(CONNECTORS.map(|(package, _)| package))
+        .chain(extra.iter().copied());
+    let packages = crates.flat_map(|package| ["--package", package]);
+    cmd!(
+        workspace.shell,
+        "cargo build --release --locked {packages...}"
+    )
+    .run()?;
+
+    let dist = workspace.shell.create_dir("dist")?;
+    let jar = jar::build(workspace, &workspace.library(BRIDGE))?;
+    // A rename, because a running Spark may have the old jar open.
+    std::fs::rename(jar, dist.join("ferrule.jar"))?;
+    for (package, source) in CONNECTORS {
+        let file = dist.join(source).with_extension("sparkpkg");
+        pack(
+            &file,
+            &[source],
+            &[(Platform::detect(OS, ARCH), &workspace.library(package))],
+        )
+        .with_context(|| format!("cannot write {}", file.display()))?;
+    }
+    eprintln!("Wrote the jar and the packages to {}", dist.display());
+    Ok(())
+}
