@@ -129,3 +129,116 @@ impl Drop for PartitionStream {
         self.task.interrupt();
     }
 }
+
+#[cfg(test)]
+#[allow(unsafe_code, reason = "the tests fill a stream as a library would")]
+mod tests {
+    use std::sync::mpsc;
+
+    use arrow_array::ffi_stream::FFI_ArrowArrayStream;
+    use arrow_array::{Int32Array, RecordBatch, RecordBatchIterator};
+    use arrow_buffer::Buffer;
+    use arrow_schema::ArrowError;
+
+    use super::*;
+    use crate::raw::Callbacks;
+    use crate::{Schema, SparkVersion, TaskInfo};
+
+    fn batch(values: &Buffer) -> Result<RecordBatch, ArrowError> {
+        RecordBatch::try_from_iter([(
+            "c",
+            Arc::new(Int32Array::new(values.clone().into(), None)) as _,
+        )])
+    }
+
+    fn open(
+        batches: impl Iterator<Item = Result<RecordBatch, ArrowError>> + Send + 'static,
+    ) -> PartitionStream {
+        let schema = batch(&Buffer::from_vec(vec![0_i32])).unwrap().schema();
+        let task = Arc::new(Task::new(TaskInfo::default()));
+        let mut stream = OwnedStream::empty(Callbacks::Plain, &task);
+        let exported =
+            FFI_ArrowArrayStream::new(Box::new(RecordBatchIterator::new(batches, schema)));
+        // SAFETY: the same C struct, moved into an empty one.
+        unsafe {
+            stream
+                .as_mut_ptr()
+                .cast::<FFI_ArrowArrayStream>()
+                .write(exported)
+        };
+        let schema =
+            Schema::import(&stream.schema().unwrap(), &SparkVersion::new("4.3.0")).unwrap();
+        PartitionStream::new("test", stream, BatchChecker::new(schema, &[0]), task)
+    }
+
+    /// A stream of batches, and the number of references to their buffer that it holds: one for
+    /// being open, and one for each batch.
+    fn counted(batches: usize) -> (PartitionStream, impl Fn() -> usize) {
+        let values = Buffer::from_vec(vec![1_i32, 2]);
+        let shared = values.clone();
+        (open((0..batches).map(move |_| batch(&shared))), move || {
+            values.strong_count() - 1
+        })
+    }
+
+    #[test]
+    fn one_batch_is_live_and_the_end_releases_all() {
+        let (stream, live) = counted(3);
+        for _ in 0..3 {
+            assert_eq!(stream.advance(Batch::rows).unwrap(), Some(2));
+            assert_eq!(live(), 2);
+        }
+        for _ in 0..2 {
+            assert_eq!(stream.advance(Batch::rows).unwrap(), None);
+            assert_eq!(live(), 0);
+        }
+    }
+
+    #[test]
+    fn a_failure_never_reads_as_the_end() {
+        let stream = open([Err(ArrowError::ComputeError("disk on fire".into()))].into_iter());
+        assert!(
+            stream
+                .advance(Batch::rows)
+                .unwrap_err()
+                .to_string()
+                .contains("disk on fire")
+        );
+        assert!(stream.advance(Batch::rows).is_err());
+    }
+
+    #[test]
+    fn the_reading_thread_finishes_at_once() {
+        let (stream, live) = counted(3);
+        stream.advance(Batch::rows).unwrap();
+        assert_eq!((stream.finish(), live()), (Finish::Released, 0));
+        assert!(stream.advance(Batch::rows).is_err());
+    }
+
+    #[test]
+    fn another_thread_leaves_the_batch_to_its_reader() {
+        let (stream, live) = counted(3);
+        stream.advance(Batch::rows).unwrap();
+        let finish_elsewhere =
+            || thread::scope(|scope| scope.spawn(|| stream.finish()).join().unwrap());
+        assert_eq!((finish_elsewhere(), live()), (Finish::InUse, 2));
+        assert!(stream.advance(Batch::rows).is_err());
+        assert_eq!((live(), finish_elsewhere()), (0, Finish::Released));
+    }
+
+    #[test]
+    fn an_end_marker_after_an_interruption_is_an_error() {
+        let ((entered, inside), (resume, resumed)) = (mpsc::channel(), mpsc::channel());
+        let stream = open(std::iter::from_fn(move || {
+            entered.send(()).unwrap();
+            resumed.recv().unwrap()
+        }));
+        thread::scope(|scope| {
+            let reader = scope.spawn(|| stream.advance(Batch::rows).is_err());
+            inside.recv().unwrap();
+            assert_eq!(stream.finish(), Finish::InUse);
+            resume.send(None).unwrap();
+            assert!(reader.join().unwrap());
+        });
+    }
+}

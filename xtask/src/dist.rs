@@ -9,29 +9,23 @@ use xshell::cmd;
 use crate::jar;
 use crate::workspace::Workspace;
 
-const BRIDGE: &str = "ferrule-bridge";
-
 /// Each connector's crate and source name.
 const CONNECTORS: [(&str, &str); 2] = [
     ("ferrule-parquet", "native_parquet"),
     ("ferrule-range", "native_range"),
 ];
 
-/// Also builds the `extra` crates, in the same run of Cargo.
-pub fn build(workspace: &Workspace, extra: &[&str]) -> Result<()> {
-    let crates = [BRIDGE]
-        .into_iter()
-        .chain(CONNECTORS.map(|(package, _)| package))
-        .chain(extra.iter().copied());
-    let packages = crates.flat_map(|package| ["--package", package]);
+pub fn build(workspace: &Workspace) -> Result<()> {
+    // The small test and benchmark libraries come along: Cargo picks features by the set of crates
+    // that it builds, so a set for each chore would compile Arrow once for each.
     cmd!(
         workspace.shell,
-        "cargo build --release --locked {packages...}"
+        "cargo build --release --locked --workspace --exclude xtask"
     )
     .run()?;
 
     let dist = workspace.shell.create_dir("dist")?;
-    let jar = jar::build(workspace, &workspace.library(BRIDGE))?;
+    let jar = jar::build(workspace, &workspace.library("ferrule-bridge"))?;
     // A rename, because a running Spark may have the old jar open.
     std::fs::rename(jar, dist.join("ferrule.jar"))?;
     for (package, source) in CONNECTORS {

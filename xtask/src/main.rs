@@ -51,7 +51,7 @@ fn main() -> Result<()> {
     match task {
         Task::Demo { path } => demo(&workspace, path.map(|path| caller_folder.join(path))),
         Task::Test { pytest } => test(&workspace, &pytest),
-        Task::Dist => dist::build(&workspace, &[]),
+        Task::Dist => dist::build(&workspace),
         Task::Bench { arguments } => bench(&workspace, &arguments),
         Task::Lint => lint::run(&workspace),
     }
@@ -61,7 +61,7 @@ fn demo(workspace: &Workspace, path: Option<PathBuf>) -> Result<()> {
     if let Some(path) = &path {
         anyhow::ensure!(path.exists(), "{} does not exist", path.display());
     }
-    dist::build(workspace, &[])?;
+    dist::build(workspace)?;
     Ok(Python::with_spark(workspace)?
         .command()
         .arg("examples/demo.py")
@@ -73,7 +73,7 @@ fn test(workspace: &Workspace, pytest: &[String]) -> Result<()> {
     if pytest.is_empty() {
         cmd!(workspace.shell, "cargo test --workspace --locked").run()?;
     }
-    dist::build(workspace, &["minimal-jni"])?;
+    dist::build(workspace)?;
     Ok(Python::with_spark(workspace)?
         .module("pytest")
         .args(["-c", "tests/pytest.ini", "tests"])
@@ -82,7 +82,7 @@ fn test(workspace: &Workspace, pytest: &[String]) -> Result<()> {
 }
 
 fn bench(workspace: &Workspace, arguments: &[String]) -> Result<()> {
-    dist::build(workspace, &["bench-source", "bench-source-jni"])?;
+    dist::build(workspace)?;
     workspace.maven("bench/peers").arg("package").run()?;
     Ok(Python::with_spark(workspace)?
         .module("bench")

@@ -27,6 +27,11 @@ impl Schema {
         OwnedSchema::export(&arrow_schema::Schema::new(fields))
     }
 
+    /// What a library's schema of this form is read as.
+    pub fn from_arrow(schema: &arrow_schema::Schema, spark: &SparkVersion) -> Result<Self, Fault> {
+        Self::import(&OwnedSchema::export(schema)?, spark)
+    }
+
     /// Reads a library's schema, refusing by column what this Spark has no type for.
     pub(crate) fn import(schema: &OwnedSchema, spark: &SparkVersion) -> Result<Self, Fault> {
         let columns = || match schema.root()? {
