@@ -1,0 +1,106 @@
+// The stream of one partition.
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "handle.h"
+#include "journal.h"
+#include "script.h"
+#include "source.h"
+
+enum { ENDLESS_PAUSE_MICROS = 20 * 1000 };
+
+typedef struct {
+  Handle handle;
+  CallbackCheck check;
+  Script script;
+  int64_t partition;
+  Cursor next_batch;
+  int64_t batches_left;
+  int64_t batches_given;
+  const char* error;
+} Stream;
+
+static Stream* checked(ArrowArrayStream* exported) {
+  Stream* stream = exported->private_data;
+  stream->check.check(stream->handle.options, stream->check.context);
+  return stream;
+}
+
+static void rewind_partition(Stream* stream) {
+  stream->next_batch = script_partition(&stream->script, stream->partition, &stream->batches_left);
+}
+
+static int failure(Stream* stream) {
+  stream->error = source_last_error();
+  return EIO;
+}
+
+static int get_schema(ArrowArrayStream* exported, ArrowSchema* out) {
+  Stream* stream = checked(exported);
+  if (!call_begin(&stream->handle, "stream", "get_schema", ANY_STEP)) return failure(stream);
+  script_export_schema(&stream->script, stream->script.stream_schema, out);
+  call_end(&stream->handle, true);
+  return 0;
+}
+
+static int get_next(ArrowArrayStream* exported, ArrowArray* out) {
+  Stream* stream = checked(exported);
+  Options options = stream->handle.options;
+  if (!call_begin(&stream->handle, "stream", "get_next", ANY_STEP)) return failure(stream);
+  if (stream->batches_given == option_number(options, "fail_after_batches", -1)) {
+    call_end(&stream->handle, fail_with(option(options, "message")));
+    return failure(stream);
+  }
+  if (stream->batches_left == 0 && option(options, "endless") != NULL) {
+    usleep(ENDLESS_PAUSE_MICROS);
+    rewind_partition(stream);
+  }
+  if (stream->batches_left == 0) {
+    out->release = NULL;
+  } else {
+    script_export_batch(&stream->script, &stream->next_batch, out);
+    stream->batches_left--;
+    stream->batches_given++;
+  }
+  call_end(&stream->handle, true);
+  return 0;
+}
+
+static const char* get_last_error(ArrowArrayStream* exported) {
+  Stream* stream = checked(exported);
+  EXPECT(stream->handle.options, stream->handle.failed && !stream->handle.closed);
+  return stream->error;
+}
+
+static void release(ArrowArrayStream* exported) {
+  Stream* stream = checked(exported);
+  if (handle_close(&stream->handle, "stream")) script_free(&stream->script);
+  exported->release = NULL;
+}
+
+bool stream_open(Options state, const void* partition, size_t partition_length, CallbackCheck check,
+                 ArrowArrayStream* out) {
+  EXPECT(state, out->release == NULL);
+  char* digits = strndup(partition, partition_length);
+  record_call(state, "read", (const char*[]){digits}, 1);
+  int64_t index = strtoll(digits, NULL, 10);
+  free(digits);
+
+  Script script;
+  if (asked_to_fail(state, "read") || !script_load(state, &script)) return false;
+  Stream* stream = handle_open(sizeof *stream, "stream", state);
+  stream->check = check;
+  stream->script = script;
+  stream->partition = index;
+  rewind_partition(stream);
+
+  *out = (ArrowArrayStream){get_schema, get_next, get_last_error, release, stream};
+  if (option_is(state, "null_callback", "get_schema")) out->get_schema = NULL;
+  if (option_is(state, "null_callback", "get_next")) out->get_next = NULL;
+  if (option_is(state, "null_callback", "get_last_error")) out->get_last_error = NULL;
+  if (option_is(state, "null_callback", "release")) release(out);
+  return true;
+}
