@@ -1,5 +1,13 @@
+import shutil
+import zlib
+
 import pytest
-from support.jvm import DIST, JNI_COMPLAINT, REPOSITORY, Jvm
+from support.jvm import DIST, PATHS_SETTING, REPOSITORY, Jvm, fail_on_jni_complaint
+from support.libraries import Builder
+from support.packages import write_package
+from support.source import Source
+
+INTERFACES = ["c", "jni"]
 
 
 @pytest.fixture(scope="session")
@@ -9,7 +17,7 @@ def jvm(tmp_path_factory):
     jvm = Jvm(tmp_path_factory.mktemp("jvm"))
     yield jvm
     jvm.stop()
-    assert not JNI_COMPLAINT.findall(jvm.new_output())
+    fail_on_jni_complaint(jvm.new_output())
 
 
 @pytest.fixture(scope="session")
@@ -27,7 +35,7 @@ def _watch_jvm(jvm, request):
     if not jvm.is_alive():
         request.session.shouldstop = f"the JVM died in {request.node.nodeid}"
     assert jvm.is_alive()
-    assert not JNI_COMPLAINT.findall(output)
+    fail_on_jni_complaint(output)
 
 
 @pytest.fixture(scope="session")
@@ -36,3 +44,94 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip(f"the public test files are not in {folder}")
     return folder
+
+
+@pytest.fixture(params=INTERFACES)
+def interface(request):
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def builder(tmp_path_factory):
+    return Builder(tmp_path_factory.mktemp("libraries"))
+
+
+@pytest.fixture(scope="session")
+def standard_libraries(builder, jvm):
+    """The full build for each interface, configured as the source `scripted_<interface>`."""
+    libraries = {interface: builder.build(interface) for interface in INTERFACES}
+    for interface, library in libraries.items():
+        name = f"scripted_{interface}"
+        write_package(jvm.packages / f"{name}.sparkpkg", library.path, name)
+    return libraries
+
+
+@pytest.fixture
+def source_named(spark, tmp_path):
+    """Makes Sources. After the test, the host must have closed all their handles, each once."""
+    sources = []
+
+    def make(name):
+        sources.append(Source(spark, name, tmp_path))
+        return sources[-1]
+
+    yield make
+    for source in sources:
+        source.journal.assert_all_closed(spark)
+
+
+@pytest.fixture
+def source(interface, standard_libraries, source_named):
+    """The test library, once for each interface."""
+    return source_named(f"scripted_{interface}")
+
+
+@pytest.fixture
+def set_conf(spark):
+    """Changes settings of the session until the test ends."""
+    originals = {}
+
+    def change(key, value):
+        originals.setdefault(key, spark.conf.get(key))
+        spark.conf.set(key, value)
+
+    yield change
+    for key, value in originals.items():
+        spark.conf.set(key, value)
+
+
+@pytest.fixture
+def add_paths(spark, set_conf):
+    """Adds to the configured paths until the test ends."""
+
+    def add(*paths):
+        set_conf(PATHS_SETTING, ",".join([spark.conf.get(PATHS_SETTING), *map(str, paths)]))
+
+    return add
+
+
+@pytest.fixture
+def package(add_paths, source_named, tmp_path):
+    """Configures `<tmp_path>/<name>.sparkpkg` with a library, and returns its Source."""
+
+    def configure(library, name="variant"):
+        add_paths(write_package(tmp_path / f"{name}.sparkpkg", library, name))
+        return source_named(name)
+
+    return configure
+
+
+@pytest.fixture
+def install(jvm, source_named, tmp_path):
+    """Installs a library under a name that no other test has, and returns its Source and path."""
+    installed = []
+
+    def copy(library, folder=jvm.library_path):
+        name = f"installed_{zlib.crc32(bytes(tmp_path)):x}"
+        installed.append(folder / f"libspark_datasource_{name}.so")
+        shutil.copy(library, installed[-1])
+        return source_named(name), installed[-1]
+
+    yield copy
+    for path in installed:
+        path.unlink()

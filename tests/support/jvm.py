@@ -17,9 +17,14 @@ PATHS_SETTING = "spark.sql.dataSource.native.paths"
 
 JNI_COMPLAINT = re.compile(
     r"^(?:WARNING in native method|FATAL ERROR in native method|WARNING: JNI"
-    r"|Warning: Calling other JNI functions|Warning: SIG\w+ handler).*",
+    r"|Warning: Calling other JNI functions|Warning: SIG\w+ handler).*\n?.*",
     re.MULTILINE,
 )
+
+
+def fail_on_jni_complaint(output: str) -> None:
+    if complaint := JNI_COMPLAINT.search(output):
+        pytest.fail(complaint[0], pytrace=False)
 
 
 class Jvm:
@@ -82,11 +87,11 @@ class Jvm:
         return {Path(path) for path in re.findall(r" (/.*?)(?: \(deleted\))?$", maps, re.MULTILINE)}
 
     def stop(self) -> None:
-        """Fails if anything, such as a thread that is still attached, keeps the JVM running."""
+        """Fails if the JVM hangs or crashes on its way out."""
         try:
             self.spark.stop()
             # PySpark's gateway exits when its standard input ends.
             self._process.stdin.close()
-            self._process.wait(timeout=60)
+            assert self._process.wait(timeout=60) == 0
         finally:
             self._process.kill()

@@ -1,0 +1,63 @@
+"""Expects the error conditions of the specification, in full."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import pytest
+from pyspark.errors import PySparkException, StreamingQueryException
+from pyspark.errors.exceptions.captured import convert_exception
+
+LIBRARY = "INVALID_NATIVE_DATA_SOURCE_LIBRARY"
+PACKAGE = "INVALID_NATIVE_DATA_SOURCE_PACKAGE"
+
+# Each condition's SQLSTATE and message parameters.
+CONDITIONS = {
+    "NATIVE_DATA_SOURCE_ERROR": ("38000", {"action", "name", "msg"}),
+    f"{LIBRARY}.CANNOT_LOAD": ("22023", {"path", "reason"}),
+    f"{LIBRARY}.UNSUPPORTED_ABI_VERSION": ("22023", {"path", "version", "supported"}),
+    f"{PACKAGE}.INVALID_MANIFEST": ("22023", {"path", "reason"}),
+    f"{PACKAGE}.INVALID_LIBRARY": ("22023", {"path", "library", "reason"}),
+    f"{PACKAGE}.UNSUPPORTED_ABI_VERSION": ("22023", {"path", "version", "supported"}),
+    f"{PACKAGE}.UNSUPPORTED_PLATFORM": ("22023", {"path", "platform", "platforms"}),
+    "NATIVE_DATA_SOURCE_PACKAGE_CONFLICT": ("42710", {"name", "packages"}),
+    "DATA_SOURCE_BATCH_SCAN_NOT_SUPPORTED": ("0A000", {"description"}),
+    "DATA_SOURCE_MICRO_BATCH_SCAN_NOT_SUPPORTED": ("0A000", {"description"}),
+    "DATA_SOURCE_BATCH_WRITE_NOT_SUPPORTED": ("0A000", {"description"}),
+    "DATA_SOURCE_STREAMING_WRITE_NOT_SUPPORTED": ("0A000", {"description"}),
+    "UNABLE_TO_INFER_SCHEMA": ("42KD9", {"format"}),
+}
+
+
+class Containing:
+    """Equal to any text that holds all of these."""
+
+    def __init__(self, *parts: object) -> None:
+        self._parts = [str(part) for part in parts]
+
+    def __eq__(self, text: object) -> bool:
+        return isinstance(text, str) and all(part in text for part in self._parts)
+
+    def __repr__(self) -> str:
+        return f"<text containing {self._parts}>"
+
+
+@contextmanager
+def raises(condition: str, **expected: object) -> Iterator[None]:
+    """Expects the condition with its SQLSTATE, its parameters and a message that shows them all."""
+    with pytest.raises(PySparkException) as raised:
+        yield
+    error = raised.value
+    if isinstance(error, StreamingQueryException):
+        error = convert_exception(error._origin.getCause())
+    message = error._origin.getMessage()
+    assert error.getCondition() == condition, message
+
+    sql_state, names = CONDITIONS[condition]
+    parameters = error.getMessageParameters()
+    assert message.startswith(f"[{condition}] ")
+    assert error.getSqlState() == sql_state
+    assert set(parameters) == names
+    assert {name: parameters[name] for name in expected} == expected
+    for value in parameters.values():
+        assert value
+        assert value in message

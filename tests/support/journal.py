@@ -1,0 +1,85 @@
+"""Reads what a test library recorded of the host's calls."""
+
+import gc
+import time
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from urllib.parse import unquote
+
+PATIENCE_SECONDS = 15
+
+
+def wait_for(condition: Callable[[], object], between: Callable[[], object] = lambda: None) -> bool:
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not condition():
+        if time.monotonic() > deadline:
+            return False
+        between()
+        time.sleep(0.02)
+    return True
+
+
+class Journal:
+    """Handles are of the kinds source, reader, stream, schema and batch."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        path.touch()
+
+    def _events(self, *types: str) -> list[list[str]]:
+        # What follows the last line break may be half written.
+        lines = self.path.read_text().split("\n")[:-1]
+        events = ([unquote(field) for field in line.split("\t")] for line in lines)
+        return [event for event in events if event[0] in types]
+
+    def calls(self, function: str) -> list[list[str]]:
+        """The arguments of each call."""
+        return [arguments for _, name, *arguments in self._events("call") if name == function]
+
+    def call_order(self) -> list[str]:
+        return [name for _, name, *_ in self._events("call")]
+
+    def names(self) -> set[str]:
+        """The names that sources were created under."""
+        return {name for name, *_ in self.calls("create")}
+
+    def options(self) -> list[dict[str, str]]:
+        """The options of each source created."""
+        creations = self.calls("create")
+        return [dict(zip(each[1::2], each[2::2], strict=True)) for each in creations]
+
+    def violations(self) -> list[list[str]]:
+        """Where each rule was broken, and how."""
+        return [details for _, *details in self._events("violation")]
+
+    def opened(self) -> Counter[str]:
+        return Counter(kind for _, kind, _ in self._events("open"))
+
+    def live(self) -> Counter[str]:
+        events = self._events("open", "close")
+        closed = {address for event, _, address in events if event == "close"}
+        return Counter(kind for _, kind, address in events if address not in closed)
+
+    def most_live_at_once(self, kind: str) -> int:
+        live = most = 0
+        for event, event_kind, _ in self._events("open", "close"):
+            if event_kind == kind:
+                live += 1 if event == "open" else -1
+                most = max(most, live)
+        return most
+
+    def assert_all_closed(self, spark=None) -> None:
+        """Each handle was closed once and no rule was broken.
+
+        Given a session, collects garbage while waiting, for handles that close when unreachable.
+        """
+
+        def collect_garbage():
+            if spark is not None:
+                gc.collect()
+                spark._jvm.System.gc()
+
+        wait_for(lambda: not self.live(), between=collect_garbage)
+        assert self.violations() == []
+        assert self.live() == {}
