@@ -107,6 +107,12 @@ def test_decimals_are_summed_exactly(source):
     assert sums.collect() == [(Decimal("99999.98"),) * 3]
 
 
+def test_small_values_of_a_decimal_with_a_large_scale_can_be_cast(source):
+    values = pa.array(map(Decimal, ["0", "0.001", "-0.001", "1.5"]), pa.decimal128(38, 20))
+    frame = source.load(pa.record_batch({"d": values})).selectExpr("cast(d as bigint)")
+    assert frame.collect() == [(0,), (0,), (0,), (1,)]
+
+
 def test_intervals_and_null(source):
     batch = pa.record_batch(
         {

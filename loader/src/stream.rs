@@ -20,7 +20,7 @@ pub struct PartitionStream {
 }
 
 struct State {
-    /// The batch that is lent out, and the thread that reads it. Declared first to be released first.
+    /// The batch that is lent out, and the thread that took it. Declared first to be released first.
     lent: Option<(Batch, ThreadId)>,
     input: Input,
 }
@@ -102,25 +102,27 @@ impl PartitionStream {
 
     /// Tells the library to stop, and releases what no other thread can be using. Never blocks on
     /// such a thread, and may be called again.
-    pub fn finish(&self) -> Finish {
+    ///
+    /// `passed_on` says that the thread which took the batch may have handed it to another.
+    pub fn finish(&self, passed_on: bool) -> Finish {
         self.task.interrupt();
         let mut state = match self.state.try_lock() {
             Ok(state) => state,
             Err(TryLockError::Poisoned(poisoned)) => poisoned.into_inner(),
             Err(TryLockError::WouldBlock) => return Finish::InUse,
         };
-        if state
+        state
             .lent
-            .as_ref()
-            .is_some_and(|(_, reader)| *reader != thread::current().id())
-        {
-            return Finish::InUse;
-        }
-        state.lent = None;
+            .take_if(|(_, taker)| *taker == thread::current().id() && !passed_on);
+        // A batch may outlive its stream.
         if let Input::Open(_) = state.input {
             state.input = Input::Abandoned;
         }
-        Finish::Released
+        if state.lent.is_some() {
+            Finish::InUse
+        } else {
+            Finish::Released
+        }
     }
 }
 
@@ -211,7 +213,7 @@ mod tests {
     fn the_reading_thread_finishes_at_once() {
         let (stream, live) = counted(3);
         stream.advance(Batch::rows).unwrap();
-        assert_eq!((stream.finish(), live()), (Finish::Released, 0));
+        assert_eq!((stream.finish(false), live()), (Finish::Released, 0));
         assert!(stream.advance(Batch::rows).is_err());
     }
 
@@ -220,10 +222,19 @@ mod tests {
         let (stream, live) = counted(3);
         stream.advance(Batch::rows).unwrap();
         let finish_elsewhere =
-            || thread::scope(|scope| scope.spawn(|| stream.finish()).join().unwrap());
-        assert_eq!((finish_elsewhere(), live()), (Finish::InUse, 2));
+            || thread::scope(|scope| scope.spawn(|| stream.finish(false)).join().unwrap());
+        assert_eq!((finish_elsewhere(), live()), (Finish::InUse, 1));
         assert!(stream.advance(Batch::rows).is_err());
         assert_eq!((live(), finish_elsewhere()), (0, Finish::Released));
+    }
+
+    #[test]
+    fn a_batch_that_may_have_been_passed_on_stays() {
+        let (stream, live) = counted(3);
+        stream.advance(Batch::rows).unwrap();
+        assert_eq!((stream.finish(true), live()), (Finish::InUse, 1));
+        drop(stream);
+        assert_eq!(live(), 0);
     }
 
     #[test]
@@ -236,7 +247,7 @@ mod tests {
         thread::scope(|scope| {
             let reader = scope.spawn(|| stream.advance(Batch::rows).is_err());
             inside.recv().unwrap();
-            assert_eq!(stream.finish(), Finish::InUse);
+            assert_eq!(stream.finish(false), Finish::InUse);
             resume.send(None).unwrap();
             assert!(reader.join().unwrap());
         });

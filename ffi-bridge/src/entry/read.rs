@@ -66,7 +66,8 @@ entry! {
         Ok(rows as i32)
     }
 
-    fn finishStream(_env, stream: i64) -> bool {
-        Ok(Host::get()?.handles.get::<PartitionStream>(stream)?.finish() == Finish::Released)
+    fn finishStream(_env, stream: i64, passed_on: bool) -> bool {
+        let stream = Host::get()?.handles.get::<PartitionStream>(stream)?;
+        Ok(stream.finish(passed_on) == Finish::Released)
     }
 }

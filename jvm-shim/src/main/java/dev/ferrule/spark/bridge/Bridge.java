@@ -96,5 +96,5 @@ public final class Bridge {
    * Stops a stream. Returns false if another thread may still be reading it: the handle must then
    * stay open until that thread has ended or a later call returns true.
    */
-  public native boolean finishStream(long stream);
+  public native boolean finishStream(long stream, boolean passedOn);
 }

@@ -17,7 +17,7 @@ final class NativeBatch {
   private final ColumnarBatch columns;
 
   NativeBatch(StructType schema) {
-    NativeVector[] top = NativeVector.childrenOf(schema);
+    NativeVector[] top = NativeVector.childrenOf(schema, this);
     for (NativeVector column : top) {
       column.collect(vectors);
     }

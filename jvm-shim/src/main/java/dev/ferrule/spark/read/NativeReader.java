@@ -27,16 +27,19 @@ final class NativeReader implements PartitionReader<ColumnarBatch> {
 
   NativeReader(long stream, NativeBatch batch) {
     this.batch = batch;
-    this.stream = new Stream(new NativeHandle(this, stream));
+    // Spark drops a closed reader, also while a thread still has its vectors.
+    this.stream = new Stream(new NativeHandle(batch, stream));
   }
 
   @Override
   public boolean next() {
-    stream.consumer = Thread.currentThread();
+    if (stream.consumer.thread != Thread.currentThread()) {
+      stream.consumer = new Consumer();
+    }
     try {
       return batch.advance(stream.handle.value());
     } finally {
-      Reference.reachabilityFence(this);
+      Reference.reachabilityFence(batch);
     }
   }
 
@@ -50,12 +53,10 @@ final class NativeReader implements PartitionReader<ColumnarBatch> {
     stream.closeWhenUnused();
   }
 
-  /** Apart from the reader, so that a waiting close does not keep the reader reachable. */
+  /** Apart from the reader, so that a waiting close does not keep the batch reachable. */
   private static final class Stream {
     final NativeHandle handle;
-
-    /** Not the task's thread under a pipe, or under a Python UDF on Spark 3.5. */
-    volatile Thread consumer;
+    volatile Consumer consumer = new Consumer();
 
     Stream(NativeHandle handle) {
       this.handle = handle;
@@ -65,11 +66,16 @@ final class NativeReader implements PartitionReader<ColumnarBatch> {
       if (handle.isClosed()) {
         return;
       }
-      if (Bridge.get().finishStream(handle.value()) || !consumer.isAlive()) {
+      Consumer last = consumer;
+      // In this order: a thread that has ended creates no more.
+      boolean ended = !last.thread.isAlive();
+      boolean passedOn = last.mayHavePassedOn();
+      if (Bridge.get().finishStream(handle.value(), passedOn) || (ended && !passedOn)) {
         handle.close();
-      } else {
+      } else if (!passedOn) {
         RETRIES.schedule(this::closeWhenUnused, RETRY_MILLIS, TimeUnit.MILLISECONDS);
       }
+      // Else an unknown thread may have the batch, until it asks for more or drops the vectors.
     }
   }
 }

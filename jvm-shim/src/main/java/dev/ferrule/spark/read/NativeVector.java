@@ -39,6 +39,10 @@ final class NativeVector extends ColumnVector {
   /** Where the low half of a 128-bit decimal is. */
   private static final int LOW_HALF = ByteOrder.nativeOrder() == ByteOrder.LITTLE_ENDIAN ? 0 : 8;
 
+  /** The buffers are freed at the latest when the batch is unreachable. */
+  @SuppressWarnings("unused")
+  private final NativeBatch owner;
+
   private final NativeVector[] children;
 
   /** 0 if nothing is null. */
@@ -54,13 +58,16 @@ final class NativeVector extends ColumnVector {
 
   private int encoding;
 
-  private NativeVector(DataType type) {
+  private NativeVector(DataType type, NativeBatch owner) {
     super(type);
-    children = childrenOf(dataType());
+    this.owner = owner;
+    children = childrenOf(dataType(), owner);
   }
 
-  static NativeVector[] childrenOf(DataType type) {
-    return Arrays.stream(childTypes(type)).map(NativeVector::new).toArray(NativeVector[]::new);
+  static NativeVector[] childrenOf(DataType type, NativeBatch owner) {
+    return Arrays.stream(childTypes(type))
+        .map(child -> new NativeVector(child, owner))
+        .toArray(NativeVector[]::new);
   }
 
   private static DataType[] childTypes(DataType type) {
@@ -161,13 +168,14 @@ final class NativeVector extends ColumnVector {
     return wideDecimal(Memory.getLong(address + 8 - LOW_HALF), low, precision, scale);
   }
 
+  /** Never Spark's compact form, parts of which fail on a scale above 18. */
   private static Decimal wideDecimal(long high, long low, int precision, int scale) {
-    if (high == low >> 63) {
-      return Decimal.apply(low, precision, scale);
-    }
-    BigInteger unscaled =
-        new BigInteger(ByteBuffer.allocate(16).putLong(high).putLong(low).array());
-    return Decimal.apply(new BigDecimal(unscaled, scale), precision, scale);
+    BigDecimal value =
+        high == low >> 63
+            ? BigDecimal.valueOf(low, scale)
+            : new BigDecimal(
+                new BigInteger(ByteBuffer.allocate(16).putLong(high).putLong(low).array()), scale);
+    return Decimal.apply(value, precision, scale);
   }
 
   /** A view of the library's bytes. Spark copies the strings that it keeps. */
