@@ -1,5 +1,6 @@
 """No batch is read after its release, which overwrites it, and none is kept longer than needed."""
 
+import os
 from concurrent.futures import ThreadPoolExecutor
 
 import pyarrow as pa
@@ -87,6 +88,33 @@ def test_a_pipe_that_is_cut_short_may_still_be_reading_when_its_task_ends(source
     frame = source.load([batch(index) for index in range(40)], endless=True).select("text")
     for _ in range(3):
         assert list(frame._jdf.toJavaRDD().pipe("cat").take(1)) == [f"[{text(0)}]"]
+
+
+def test_a_script_is_fed_from_a_batch_that_the_task_took(spark, source, tmp_path):
+    """The task ends after one line, while the feeding thread is still in the batch."""
+    script, resume, fed = tmp_path / "script.sh", tmp_path / "resume", tmp_path / "fed"
+    os.mkfifo(resume)
+    script.write_text(f"head -50; cat {resume}; cat > {fed}")
+    frame = source.load(pa.record_batch({"id": pa.repeat(7, 200_000)}))
+    query = f"SELECT TRANSFORM(id) USING 'sh {script}' AS (a) FROM {{frame}} LIMIT 1"
+    assert spark.sql(query, frame=frame).collect() == [("7",)]
+    spark._jvm.System.gc()
+    resume.write_text("")
+    # More than the pipe and its buffers can have held when the task ended.
+    assert wait_for(lambda: fed.exists() and fed.stat().st_size > 300_000)
+    assert set(fed.read_text().split()) == {"7"}
+
+
+def test_a_second_load_of_the_same_table_is_served_from_the_cache(spark, source):
+    options = source.options()
+    cached = spark.read.format(source.name).load(**options).cache()
+    try:
+        assert cached.count() == 3
+        assert spark.read.format(source.name).load(**options).count() == 3
+        assert source.journal.opened()["stream"] == 1
+        assert spark.read.format(source.name).load(**options, partitions=2).count() == 6
+    finally:
+        cached.unpersist()
 
 
 def test_a_cancelled_job_fails_and_releases_all(spark, source):

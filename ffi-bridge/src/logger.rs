@@ -1,14 +1,14 @@
 //! Sends the `log` facade to Spark's log.
 
+use ferrule_loader::in_jvm;
 use jni::objects::JClass;
 use jni::refs::Global;
-use jni::{Env, JavaVM, jni_sig, jni_str};
+use jni::{Env, jni_sig, jni_str};
 use log::{LevelFilter, Log, Metadata, Record};
 
 use crate::error::Result;
 
-/// Calls `NativeLog`, which decides by Spark's current levels. A library's own thread is attached
-/// for one call only, so that it cannot keep the JVM from exiting.
+/// Calls `NativeLog`, which decides by Spark's current levels.
 struct SparkLog {
     /// Found at the start, because a native thread sees only the system class loader.
     class: Global<JClass<'static>>,
@@ -27,10 +27,7 @@ pub fn install(env: &mut Env<'_>) -> Result<()> {
 
 /// A failure to log has nowhere to go.
 fn attached<T>(call: impl FnOnce(&mut Env<'_>) -> jni::errors::Result<T>) -> Option<T> {
-    JavaVM::singleton()
-        .ok()?
-        .attach_current_thread_for_scope(call)
-        .ok()
+    in_jvm(|env| Ok(call(env)?)).ok()
 }
 
 impl Log for SparkLog {

@@ -65,26 +65,7 @@ impl std::error::Error for Fault {}
 
 impl From<jni::errors::Error> for Fault {
     fn from(error: jni::errors::Error) -> Self {
-        match error {
-            jni::errors::Error::CaughtJavaException {
-                exception,
-                name,
-                msg,
-                ..
-            } => {
-                // The `jni` crate spells a null message this way.
-                let message = if msg.is_empty() || msg == "<NULL>" {
-                    name
-                } else {
-                    msg
-                };
-                Self {
-                    cause: Some(exception),
-                    ..Self::new(message)
-                }
-            }
-            other => Self::new(other.to_string()),
-        }
+        Self::new(error.to_string())
     }
 }
 

@@ -12,6 +12,7 @@ mod error;
 mod fault;
 #[allow(unsafe_code)]
 mod interface;
+mod jvm;
 mod library;
 mod options;
 #[allow(unsafe_code)]
@@ -25,6 +26,7 @@ mod version;
 pub use batch::{Batch, BatchChecker};
 pub use error::{Action, Error, LoadError};
 pub use fault::{Fault, JavaCause};
+pub use jvm::in_jvm;
 pub use library::{Library, Loader};
 pub use options::{Options, TableOptions};
 pub use raw::OwnedArray;

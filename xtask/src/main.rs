@@ -8,6 +8,7 @@ mod python;
 mod workspace;
 
 use std::path::PathBuf;
+use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
@@ -44,8 +45,15 @@ enum Task {
     Lint,
 }
 
-fn main() -> Result<()> {
-    let task = Task::parse();
+fn main() -> ExitCode {
+    let Err(error) = run(Task::parse()) else {
+        return ExitCode::SUCCESS;
+    };
+    eprintln!("error: {error:#}");
+    ExitCode::FAILURE
+}
+
+fn run(task: Task) -> Result<()> {
     let caller_folder = std::env::current_dir()?;
     let workspace = Workspace::open()?;
     match task {

@@ -3,6 +3,7 @@
 mod mask;
 #[cfg(test)]
 mod tests;
+mod text;
 mod values;
 mod walk;
 

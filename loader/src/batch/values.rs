@@ -9,7 +9,7 @@ use super::mask::{self, Mask};
 use crate::fault::{Fault, refuse};
 
 const NANOS_PER_DAY: i64 = 86_400_000_000_000;
-const INLINE_VIEW_BYTES: u32 = 12;
+pub(super) const INLINE_VIEW_BYTES: u32 = 12;
 
 /// The first valid slot that is not `good`. A null slot may hold anything.
 #[multiversion(targets = "simd")]
@@ -78,10 +78,14 @@ where
 pub(super) fn check_views(
     views: &[[u8; 16]],
     valid: Option<Mask<'_>>,
-    buffer_sizes: &[u64],
+    buffers: &[&[u8]],
 ) -> Result<(), Fault> {
     // Any index past the last buffer lands on an empty one.
-    let sizes = [buffer_sizes, &[0]].concat();
+    let sizes: Vec<u64> = buffers
+        .iter()
+        .map(|buffer| buffer.len() as u64)
+        .chain([0])
+        .collect();
     let inside = |view: &[u8; 16]| {
         let word = |index: usize| u32::from_ne_bytes(view.as_chunks().0[index]);
         let (length, buffer, offset) = (word(0), word(2), word(3));

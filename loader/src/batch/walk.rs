@@ -6,7 +6,7 @@
 
 use super::Vector;
 use super::mask::{self, Mask};
-use super::values;
+use super::{text, values};
 use crate::fault::{Fault, refuse};
 use crate::raw::{Array, ArrayNode, Layout};
 use crate::schema::{Encoding, Field, Type};
@@ -74,21 +74,12 @@ impl Walk {
             }
             Type::Time { precision } => values::check_times(items(array, slots), valid, *precision),
             Type::String(encoding) | Type::Binary(encoding) => {
-                let (first, last) = match encoding {
-                    Encoding::Offsets32 => {
-                        values::check_offsets(offsets(array, slots), i32::from_ne_bytes)?
-                    }
-                    Encoding::Offsets64 => {
-                        values::check_offsets(offsets(array, slots), i64::from_ne_bytes)?
-                    }
-                    Encoding::Views => {
-                        return values::check_views(items(array, slots), valid, &array.data_sizes);
-                    }
-                };
-                if last > first && array.data == 0 {
-                    refuse!("has offsets up to {last}, but its data buffer is NULL");
+                let is_text = matches!(ty, Type::String(_));
+                match encoding {
+                    Encoding::Offsets32 => bytes(array, slots, valid, is_text, i32::from_ne_bytes),
+                    Encoding::Offsets64 => bytes(array, slots, valid, is_text, i64::from_ne_bytes),
+                    Encoding::Views => views(array, slots, valid, is_text),
                 }
-                Ok(())
             }
             Type::CalendarInterval => {
                 for part in values::split_intervals(items(array, slots), valid)? {
@@ -160,6 +151,43 @@ fn open(node: ArrayNode<'_>, layout: Layout, slots: usize) -> Result<Array<'_>, 
         );
     }
     Ok(array)
+}
+
+fn bytes<const N: usize, T: Copy + Ord + Into<i64>>(
+    array: &Array<'_>,
+    slots: usize,
+    valid: Option<Mask<'_>>,
+    is_text: bool,
+    decode: impl Fn([u8; N]) -> T + Copy,
+) -> Result<(), Fault> {
+    let offsets = offsets(array, slots);
+    let (first, last) = values::check_offsets(offsets, decode)?;
+    if last > first && array.data == 0 {
+        refuse!("has offsets up to {last}, but its data buffer is NULL");
+    }
+    if is_text {
+        text::check_strings(
+            offsets,
+            |offset| decode(offset).into() as usize,
+            array.data_up_to(last),
+            valid,
+        )?;
+    }
+    Ok(())
+}
+
+fn views(
+    array: &Array<'_>,
+    slots: usize,
+    valid: Option<Mask<'_>>,
+    is_text: bool,
+) -> Result<(), Fault> {
+    let views = items(array, slots);
+    values::check_views(views, valid, &array.view_buffers)?;
+    if is_text {
+        text::check_string_views(views, &array.view_buffers, valid)?;
+    }
+    Ok(())
 }
 
 fn items<'a, const N: usize>(array: &Array<'a>, count: usize) -> &'a [[u8; N]] {

@@ -8,12 +8,13 @@ use std::sync::Arc;
 
 use jni::objects::{JByteArray, JObjectArray, JString};
 use jni::sys::{self, jclass, jint, jlong, jobject};
-use jni::{Env, JavaVM, jni_str};
+use jni::{Env, jni_str};
 
 use super::{
     Interface, Partitions, ReaderHandle, SharedObject, SourceHandle, check_version, required,
 };
 use crate::fault::{Fault, refuse};
+use crate::jvm::{in_jvm, take_exception};
 use crate::raw::{Callbacks, OwnedSchema, OwnedStream};
 use crate::task::Task;
 use crate::{LoadError, Options};
@@ -55,10 +56,9 @@ exports! {
     read = "read": fn(jobject, jobject, jlong);
 }
 
-/// Runs a call in its own frame of local references, and turns a pending exception into a fault.
-/// The class stands in for `NativeBridge`, which has no members for a library to use.
+/// Gives a call the class that stands in for `NativeBridge`, which has no members for it to use.
 fn call<T>(function: impl FnOnce(&mut Env<'_>, jclass) -> Result<T, Fault>) -> Result<T, Fault> {
-    JavaVM::singleton()?.attach_current_thread_for_scope(|env| {
+    in_jvm(|env| {
         let class = env.find_class(jni_str!("java/lang/Object"))?;
         function(env, class.as_raw())
     })
@@ -281,7 +281,7 @@ impl ReaderHandle for JniReader<'_> {
                     plan(env.get_raw(), class, self.handle.raw),
                 )
             };
-            env.exception_catch()?;
+            take_exception(env)?;
             let count = if list.is_null() { 0 } else { list.len(env)? };
             let partition = |index| {
                 let element = list.get_element(env, index)?;
@@ -295,7 +295,7 @@ impl ReaderHandle for JniReader<'_> {
                 let state = unsafe {
                     JByteArray::from_raw(env, serialize(env.get_raw(), class, self.handle.raw))
                 };
-                env.exception_catch()?;
+                take_exception(env)?;
                 take_bytes(env, state)
             })
         };

@@ -72,9 +72,20 @@ pub(crate) struct Array<'a> {
     pub values: &'a [u8],
     /// The address of the data buffer, or for views that of the list of data buffers.
     pub data: usize,
-    /// For views, the size of each data buffer.
-    pub data_sizes: Vec<u64>,
+    /// For views, the data buffers.
+    pub view_buffers: Vec<&'a [u8]>,
     pub children: Vec<ArrayNode<'a>>,
+}
+
+impl<'a> Array<'a> {
+    /// The data buffer of a [`Layout::Bytes`] array up to one of its offsets, once those are checked.
+    pub(crate) fn data_up_to(&self, offset: usize) -> &'a [u8] {
+        if self.data == 0 {
+            return &[];
+        }
+        // SAFETY: by the Arrow contract the data buffer reaches each of the array's offsets.
+        unsafe { std::slice::from_raw_parts(self.data as *const u8, offset) }
+    }
 }
 
 impl<'a> ArrayNode<'a> {
@@ -167,15 +178,12 @@ impl<'a> ArrayNode<'a> {
             Layout::Views => {
                 let data = &buffers[2..buffers.len() - 1];
                 let sizes = require(buffers.len() - 1, data.len() * 8)?.as_chunks().0;
-                let usable = |(start, size): (&*const c_void, &[u8; 8])| {
-                    if start.is_null() {
-                        0
-                    } else {
-                        i64::from_ne_bytes(*size).max(0).cast_unsigned()
-                    }
+                let buffer = |(index, size): (usize, &[u8; 8])| {
+                    let size = usize::try_from(i64::from_ne_bytes(*size)).unwrap_or(0);
+                    borrow(2 + index, size).unwrap_or_default()
                 };
                 array.data = data.as_ptr() as usize;
-                array.data_sizes = data.iter().zip(sizes).map(usable).collect();
+                array.view_buffers = sizes.iter().enumerate().map(buffer).collect();
             }
             _ => {}
         }

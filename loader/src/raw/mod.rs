@@ -15,11 +15,11 @@ use std::ffi::{CStr, c_char};
 
 pub use array::OwnedArray;
 pub(crate) use array::{Array, ArrayNode, Layout};
-use jni::JavaVM;
 pub(crate) use schema::{OwnedSchema, SchemaNode};
 pub(crate) use stream::OwnedStream;
 
 use crate::fault::{Fault, refuse};
+use crate::in_jvm;
 
 /// What a library's callbacks need of the thread that calls them.
 #[derive(Clone, Copy, Debug)]
@@ -33,7 +33,7 @@ impl Callbacks {
     fn run<T>(self, callback: impl FnOnce() -> T) -> Result<T, Fault> {
         match self {
             Self::Plain => Ok(callback()),
-            Self::Jni => JavaVM::singleton()?.attach_current_thread_for_scope(|_| Ok(callback())),
+            Self::Jni => in_jvm(|_| Ok(callback())),
         }
     }
 

@@ -195,6 +195,31 @@ fn views() {
 }
 
 #[test]
+fn a_character_cannot_reach_past_the_end_of_a_buffer() {
+    let cut = "column `c` has a string in slot 0 that is not UTF-8";
+    for tail in [b"ab\xc3", b"a\xe2\x82", b"\xf0\x9f\xa6"] {
+        let data = [&b"ten bytes."[..], tail].concat();
+        let with_data =
+            |column: &dyn Array| check(column, |batch| set_buffer(child(batch), 2, data.as_ptr()));
+        let text = vec!["thirteen byte"];
+        assert_refused(with_data(&StringArray::from(text.clone())), cut);
+        assert_refused(with_data(&StringViewArray::from(text.clone())), cut);
+        with_data(&BinaryArray::from_iter_values(&text)).unwrap();
+        let (offsets, bytes, _) = StringArray::from(text).into_parts();
+        with_data(&StringArray::new(offsets, bytes, Some(vec![false].into()))).unwrap();
+
+        let inline = [&12_u32.to_ne_bytes(), &data[1..]].concat();
+        assert_refused(
+            check(&StringViewArray::from(vec![""]), |batch| {
+                set_buffer(child(batch), 1, inline.as_ptr())
+            }),
+            cut,
+        );
+    }
+    check(&StringArray::from(vec!["\u{1f980}"]), |_| {}).unwrap();
+}
+
+#[test]
 fn decimals_at_the_edge_of_each_precision() {
     for precision in 1..=38 {
         let with = |value| {

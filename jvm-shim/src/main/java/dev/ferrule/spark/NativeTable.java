@@ -9,6 +9,7 @@ import static org.apache.spark.sql.connector.catalog.TableCapability.TRUNCATE;
 import dev.ferrule.spark.bridge.Bridge;
 import dev.ferrule.spark.bridge.Utf8;
 import dev.ferrule.spark.read.NativeScanBuilder;
+import java.util.Arrays;
 import java.util.Set;
 import org.apache.spark.sql.connector.catalog.SupportsRead;
 import org.apache.spark.sql.connector.catalog.SupportsWrite;
@@ -63,6 +64,19 @@ final class NativeTable implements SupportsRead, SupportsWrite {
   @Override
   public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
     return new RefusedWrite();
+  }
+
+  /** Spark's cache serves the plans of equal tables. */
+  @Override
+  public boolean equals(Object other) {
+    return other instanceof NativeTable that
+        && Arrays.equals(table, that.table)
+        && schema.equals(that.schema);
+  }
+
+  @Override
+  public int hashCode() {
+    return Arrays.hashCode(table);
   }
 
   @Override
