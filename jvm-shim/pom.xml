@@ -4,39 +4,23 @@
          xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
   <modelVersion>4.0.0</modelVersion>
 
-  <groupId>dev.ferrule</groupId>
+  <parent>
+    <groupId>dev.ferrule</groupId>
+    <artifactId>ferrule-parent</artifactId>
+    <version>0.1.0</version>
+    <relativePath>../pom.xml</relativePath>
+  </parent>
+
   <artifactId>ferrule</artifactId>
-  <version>0.1.0</version>
   <name>Ferrule</name>
   <description>Data sources written in Rust or C, for unmodified Apache Spark</description>
 
-  <licenses>
-    <license>
-      <name>Apache-2.0</name>
-    </license>
-  </licenses>
-
   <properties>
-    <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <project.build.outputTimestamp>2027-01-01T00:00:00Z</project.build.outputTimestamp>
-    <maven.compiler.release>17</maven.compiler.release>
-    <!-- The oldest Spark: a jar compiled against it links on the newer ones, but not the reverse. -->
-    <spark.version>3.5.10</spark.version>
     <!-- Written by `cargo xtask dist`: the provider pool, its service file and the bridge library. -->
     <staged>${project.build.directory}/staged</staged>
   </properties>
 
-  <dependencies>
-    <dependency>
-      <groupId>org.apache.spark</groupId>
-      <artifactId>spark-sql_2.12</artifactId>
-      <version>${spark.version}</version>
-      <scope>provided</scope>
-    </dependency>
-  </dependencies>
-
   <build>
-    <finalName>ferrule</finalName>
     <resources>
       <resource>
         <directory>${staged}/resources</directory>
@@ -51,39 +35,12 @@
     </resources>
     <plugins>
       <plugin>
-        <artifactId>maven-resources-plugin</artifactId>
-        <version>3.5.0</version>
-      </plugin>
-      <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
-        <version>3.16.0</version>
         <configuration>
           <compileSourceRoots>
             <root>${project.build.sourceDirectory}</root>
             <root>${staged}/java</root>
           </compileSourceRoots>
-          <proc>none</proc>
-          <compilerArgs>
-            <!-- `path` complains of Class-Path entries in Spark's dependencies. -->
-            <arg>-Xlint:all,-path</arg>
-            <arg>-Werror</arg>
-          </compilerArgs>
-        </configuration>
-      </plugin>
-      <plugin>
-        <artifactId>maven-jar-plugin</artifactId>
-        <version>3.5.1</version>
-      </plugin>
-      <plugin>
-        <groupId>com.diffplug.spotless</groupId>
-        <artifactId>spotless-maven-plugin</artifactId>
-        <version>3.11.0</version>
-        <configuration>
-          <java>
-            <googleJavaFormat>
-              <version>1.28.0</version>
-            </googleJavaFormat>
-          </java>
         </configuration>
       </plugin>
     </plugins>

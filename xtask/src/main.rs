@@ -91,7 +91,10 @@ fn test(workspace: &Workspace, pytest: &[String]) -> Result<()> {
 
 fn bench(workspace: &Workspace, arguments: &[String]) -> Result<()> {
     dist::build(workspace)?;
-    workspace.maven("bench/peers").arg("package").run()?;
+    workspace
+        .maven("bench/peers")
+        .args(["compile", "jar:jar", "dependency:copy-dependencies"])
+        .run()?;
     Ok(Python::with_spark(workspace)?
         .module("bench")
         .args(arguments)
