@@ -2,6 +2,7 @@ package dev.ferrule.spark.read;
 
 import dev.ferrule.spark.compat.Memory;
 import dev.ferrule.spark.compat.SparkInternals;
+import dev.ferrule.spark.compat.StringViews;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
@@ -200,7 +201,7 @@ final class NativeVector extends ColumnVector {
       address = length <= INLINE_VIEW_BYTES ? view + 4 : viewTarget(view);
     }
     // One allocation site, which lets the JIT remove the allocation.
-    return UTF8String.fromAddress(null, address, length);
+    return StringViews.of(address, length);
   }
 
   private long viewTarget(long view) {
