@@ -11,7 +11,8 @@ from bench.engines import ON_HEAP, OURS, PROPOSAL, PYTHON, SCRATCH, UNCHECKED, E
 from bench.report import Target
 from bench.shapes import FLAT, INTS, SHORT_STRINGS, SMALL_DECIMALS, Shape
 
-RUN_SECONDS = 0.3
+RUN_SECONDS = 0.25
+WARM_UP_RUNS = 2
 # Its runs are long, and its target is far from the noise.
 PYTHON_RUNS = 1
 HEADLINE = [INTS, SHORT_STRINGS, SMALL_DECIMALS]
@@ -32,6 +33,24 @@ class Case:
 Results = list[tuple[Case, dict[str, float]]]
 
 
+class Scan:
+    """One engine's warmed-up query over one file."""
+
+    def __init__(self, running: Running, file: Path, query: list[str]) -> None:
+        self.engine = running.engine
+        self._seconds = lambda passes: running.aggregate(file, passes, query).seconds
+        self.pass_seconds: list[float] = []
+        self._passes = 1
+        for _ in range(0 if self.engine is PYTHON else WARM_UP_RUNS):
+            self.time()
+            self._passes = math.ceil(RUN_SECONDS / max(self.pass_seconds.pop(), RUN_SECONDS / 50))
+
+    def time(self) -> None:
+        # A query over no batches has the fixed cost, which the five-row query reports instead.
+        seconds = self._seconds(self._passes) - self._seconds(0)
+        self.pass_seconds.append(seconds / self._passes)
+
+
 def measure(case: Case, engines: list[Running], runs: int) -> dict[str, float]:
     # A name of its own, because each engine keeps the latest file in memory by its name.
     file = SCRATCH / f"{'-'.join(case.cells()).replace('%', '')}.arrow"
@@ -48,23 +67,13 @@ def _measure_file(file: Path, shape: Shape, engines: list[Running], runs: int) -
     if len(set(answers.values())) > 1:
         raise SystemExit(f"The answers differ on {file.name}: {answers}")
 
-    passes = dict.fromkeys(engines, 1)
-    for it in engines:
-        if it.engine is not PYTHON:
-            passes[it] = math.ceil(RUN_SECONDS / it.aggregate(file, 1, query).seconds)
-    # The engines take turns, so that a slow moment of the machine hits them alike. A query over no
-    # batches gives each one's fixed cost, which the five-row query reports and this leaves out.
-    full: dict[Running, list[float]] = {it: [] for it in engines}
-    empty: dict[Running, list[float]] = {it: [] for it in engines}
-    for run in range(runs):
-        for it in engines:
-            if it.engine is not PYTHON or run < PYTHON_RUNS:
-                full[it].append(it.aggregate(file, passes[it], query).seconds)
-                empty[it].append(it.aggregate(file, 0, query).seconds)
-    return {
-        it.engine.name: (median(full[it]) - median(empty[it])) * 1e9 / (passes[it] * shape.rows)
-        for it in engines
-    }
+    # The engines take turns, so that a slow moment of the machine hits them alike.
+    scans = [Scan(it, file, query) for it in engines]
+    for turn in range(runs):
+        for scan in scans:
+            if scan.engine is not PYTHON or turn < PYTHON_RUNS:
+                scan.time()
+    return {scan.engine.name: median(scan.pass_seconds) * 1e9 / shape.rows for scan in scans}
 
 
 def run(cases: list[Case], engines: list[Running], runs: int) -> list[Target]:

@@ -71,7 +71,7 @@ class Columns:
 
 @dataclass(frozen=True)
 class Shape:
-    """`rows` makes the data several times a 32 MiB cache in every engine's own form."""
+    """`rows` makes the data at least 64 MiB, twice a large cache, in every engine's own form."""
 
     name: str
     rows: int
@@ -95,22 +95,22 @@ SUM = "sum({0})"
 # The comparison always holds. It makes Spark read the string, and not only its length.
 BYTES = "sum(if({0} < '~', octet_length({0}), 0))"
 
-INTS = Shape("ints", 4 * MILLION, [(Columns.ints, SUM)] * 11)
-DOUBLES = Shape("doubles", 2 * MILLION, [(Columns.doubles, SUM)] * 11)
-SHORT_STRINGS = Shape("short strings", 4 * MILLION, [(lambda it: it.strings(4, 12), BYTES)] * 4)
+INTS = Shape("ints", 2 * MILLION, [(Columns.ints, SUM)] * 11)
+DOUBLES = Shape("doubles", MILLION, [(Columns.doubles, SUM)] * 11)
+SHORT_STRINGS = Shape("short strings", 2 * MILLION, [(lambda it: it.strings(4, 12), BYTES)] * 4)
 LONG_STRINGS = Shape("long strings", MILLION, [(lambda it: it.strings(50, 150), BYTES)] * 2)
-SMALL_DECIMALS = Shape("small decimals", 8 * MILLION, [(Columns.small_decimals, SUM)] * 4)
-WIDE_DECIMALS = Shape("wide decimals", 2 * MILLION, [(Columns.wide_decimals, "max({0})")] * 4)
+SMALL_DECIMALS = Shape("small decimals", 4 * MILLION, [(Columns.small_decimals, SUM)] * 4)
+WIDE_DECIMALS = Shape("wide decimals", MILLION, [(Columns.wide_decimals, "max({0})")] * 4)
 NESTED = Shape(
     "nested",
-    3 * MILLION,
+    2 * MILLION,
     [
         (Columns.structs, "sum({0}.a + octet_length({0}.b))"),
         (Columns.lists, "sum(array_max({0}))"),
         (Columns.maps, "sum(array_max(map_values({0})))"),
     ],
 )
-WIDE_TABLE = Shape("200 columns", MILLION // 4, [(Columns.ints, SUM)] * 200)
+WIDE_TABLE = Shape("200 columns", MILLION // 8, [(Columns.ints, SUM)] * 200)
 
 FLAT = [INTS, DOUBLES, SHORT_STRINGS, LONG_STRINGS, SMALL_DECIMALS, WIDE_DECIMALS, WIDE_TABLE]
 SHAPES = [*FLAT, NESTED]

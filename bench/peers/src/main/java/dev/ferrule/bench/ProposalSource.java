@@ -5,6 +5,7 @@ import org.apache.arrow.c.ArrowArrayStream;
 import org.apache.arrow.c.ArrowSchema;
 import org.apache.arrow.c.Data;
 import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.ValueVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.spark.sql.connector.read.PartitionReader;
@@ -51,8 +52,18 @@ public final class ProposalSource extends PeerSource {
 
   static ColumnarBatch wrap(VectorSchemaRoot root) {
     return new ColumnarBatch(
-        root.getFieldVectors().stream().map(ArrowColumnVector::new).toArray(ColumnVector[]::new),
+        root.getFieldVectors().stream().map(Borrowed::new).toArray(ColumnVector[]::new),
         root.getRowCount());
+  }
+
+  /** Spark closes vectors between batches, but these are the reader's, which loads them again. */
+  private static final class Borrowed extends ArrowColumnVector {
+    Borrowed(ValueVector vector) {
+      super(vector);
+    }
+
+    @Override
+    public void closeIfFreeable() {}
   }
 
   private static final class Reader implements PartitionReader<ColumnarBatch> {
@@ -68,9 +79,14 @@ public final class ProposalSource extends PeerSource {
 
     @Override
     public boolean next() throws IOException {
-      // Spark closes the wrappers after each batch, so they cannot be used again.
-      current = batches.loadNextBatch() ? wrap(batches.getVectorSchemaRoot()) : null;
-      return current != null;
+      if (!batches.loadNextBatch()) {
+        return false;
+      }
+      if (current == null) {
+        current = wrap(batches.getVectorSchemaRoot());
+      }
+      current.setNumRows(batches.getVectorSchemaRoot().getRowCount());
+      return true;
     }
 
     @Override
