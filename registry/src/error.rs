@@ -2,6 +2,8 @@
 
 use serde::Serialize;
 
+use crate::settings::{ALLOWED_CHECKSUMS, ENABLED};
+
 /// Why a name gives no library. Serializes as Spark's error condition and its message parameters.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, thiserror::Error)]
 #[serde(
@@ -13,15 +15,37 @@ use serde::Serialize;
 pub enum Error {
     #[serde(rename = "DATA_SOURCE_NOT_FOUND")]
     #[error(
-        "Failed to find the native data source {provider}. Install its library, or name its package in \
-         spark.sql.dataSource.native.paths."
+        "Failed to find the native data source {provider}. Add its package or install its library; \
+         format(\"ferrule_sources\") lists what this session has."
     )]
     UnknownName { provider: String },
 
+    #[serde(rename = "DATA_SOURCE_NOT_FOUND")]
+    #[error(
+        "Failed to find the native data source {provider}, because this application was started with \
+         {ENABLED}={value}."
+    )]
+    Disabled {
+        provider: String,
+        #[serde(skip)]
+        value: String,
+    },
+
+    #[serde(rename = "NATIVE_DATA_SOURCE_NOT_ALLOWED")]
+    #[error(
+        "The native data source {name} in {path} may not be loaded. Ask the operator to add its \
+         checksum {checksum} to {ALLOWED_CHECKSUMS}."
+    )]
+    NotAllowed {
+        name: String,
+        path: String,
+        checksum: String,
+    },
+
     #[serde(rename = "NATIVE_DATA_SOURCE_PACKAGE_CONFLICT")]
     #[error(
-        "Different packages provide the native data source {name}: {packages}. Keep one of them in \
-         spark.sql.dataSource.native.paths."
+        "Different packages provide the native data source {name}: {packages}. Keep one of them, or \
+         add the one that you want to the session."
     )]
     Conflict { name: String, packages: String },
 
@@ -63,10 +87,14 @@ pub enum Error {
 
     #[serde(rename = "NATIVE_DATA_SOURCE_PACKAGE_NOT_FOUND")]
     #[error(
-        "This node has no copy of the package {file_name} with the checksum {checksum}. If the package \
-         was replaced, create the DataFrame again."
+        "This node has no copy of the package {file_name} with the checksum {checksum}: {reason}."
     )]
-    PackageNotFound { file_name: String, checksum: String },
+    PackageNotFound {
+        file_name: String,
+        checksum: String,
+        #[serde(skip)]
+        reason: String,
+    },
 
     #[serde(rename = "INVALID_NATIVE_DATA_SOURCE_LIBRARY.CANNOT_LOAD")]
     #[error("Cannot load the native data source library {path}: {reason}.")]

@@ -5,8 +5,10 @@ use std::env::split_paths;
 use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::{Duration, SystemTime};
+
+use crate::lock;
 
 const STEM: &str = "spark_datasource_";
 
@@ -63,7 +65,7 @@ impl Folder {
         let Ok(modified) = fs::metadata(&self.path).and_then(|metadata| metadata.modified()) else {
             return Vec::new();
         };
-        let mut listing = self.listing.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut listing = lock(&self.listing);
         if listing.0 != Some(modified) {
             let age = modified.elapsed().unwrap_or_else(|ahead| ahead.duration());
             *listing = (

@@ -1,33 +1,45 @@
 //! Finds native data sources by name, and puts the right file in place for a loader.
 //!
-//! A process has one [`Registry`]. Each Spark session has a [`Session`], which turns a name into a
-//! [`Location`]: a checksum, and where the driver saw it. A location travels with the tasks, and
-//! [`Registry::materialize`] turns it into a file on whichever node runs them.
+//! A process has one [`Registry`], each Spark context an [`Application`], and each Spark session a
+//! [`Session`]. A session turns a name into a [`Location`]: a checksum, and where the driver saw
+//! it. A location travels with the tasks, and [`Application::materialize`] turns it into a file on
+//! whichever node runs them.
 //!
 //! Nothing here loads a library.
 
+mod application;
 mod archive;
 mod checksum;
-mod configured;
 mod error;
 mod installed;
 mod location;
 mod manifest;
 mod pack;
-mod package;
 mod platform;
 mod pool;
 mod registry;
 mod session;
+mod settings;
+mod shipping;
 mod store;
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use application::Application;
 pub use error::Error;
-pub use location::{LocalLibrary, Location};
+pub use location::{LocalLibrary, Location, Origin};
 pub use pack::pack;
 pub use platform::Platform;
 pub use pool::POOL_SIZE;
 pub use registry::{Environment, Registry};
-pub use session::{Session, SessionSettings};
+pub use session::{AddedFile, Found, ListedSource, PATHS_SETTING, Session, SessionFacts, Status};
+pub use settings::Settings;
+pub use shipping::{Network, ServedCopy};
 
 /// The newest version of the data source interface that packages may ask for.
 const ABI_VERSION: i32 = 1;
+
+/// A panic in one lookup must not end all later ones, and all that is locked here is a cache.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,9 +1,12 @@
 //! Where a data source is: as the driver found it, and as a file on this node.
 
+use std::fmt;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::store::Unpacked;
 use crate::{ABI_VERSION, Error};
 
 /// The outcome of a lookup. It names one build, on the driver and on every executor.
@@ -11,12 +14,62 @@ use crate::{ABI_VERSION, Error};
 pub struct Location {
     /// The data source, as its library spells it.
     pub name: String,
+    /// How the session came by the file.
+    pub origin: Origin,
     /// The package or the installed library, on the driver.
     pub path: PathBuf,
     /// The SHA-256 of that file, in lower-case hex.
     pub checksum: String,
-    /// Whether it is a package.
-    pub packaged: bool,
+    /// Where the driver serves the package to executors that have no copy.
+    pub url: Option<String>,
+}
+
+/// How a session comes by a data source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Origin {
+    /// A package that was added as a file.
+    AddedFile,
+    /// A jar with a manifest at its root.
+    Jar,
+    /// A package under `spark.sql.dataSource.native.paths`.
+    Configured,
+    /// A library on the search path.
+    Installed,
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::AddedFile => "added file",
+            Self::Jar => "jar",
+            Self::Configured => "configured package",
+            Self::Installed => "installed library",
+        })
+    }
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the {} {}", self.origin, self.path.display())
+    }
+}
+
+impl Location {
+    pub(crate) fn file_name(&self) -> String {
+        self.path
+            .file_name()
+            .unwrap_or_default()
+            .display()
+            .to_string()
+    }
+
+    pub(crate) fn package_not_found(&self, reason: String) -> Error {
+        Error::PackageNotFound {
+            file_name: self.file_name(),
+            checksum: self.checksum.clone(),
+            reason,
+        }
+    }
 }
 
 /// A library file on this node that has passed its checksum.
@@ -25,8 +78,8 @@ pub struct LocalLibrary<'a> {
     /// The canonical path to load.
     pub path: PathBuf,
     pub(crate) location: &'a Location,
-    /// Its path in the package, if it came from one.
-    pub(crate) entry: Option<String>,
+    /// Keeps the files of a package in place.
+    pub(crate) unpacked: Option<Arc<Unpacked>>,
 }
 
 /// Each of a loader's refusals, as the error for where the library came from.
@@ -34,10 +87,10 @@ impl LocalLibrary<'_> {
     /// The file does not open, or is no data source.
     pub fn invalid(&self, reason: String) -> Error {
         let path = self.shown_path();
-        match self.entry.clone() {
-            Some(library) => Error::InvalidPackagedLibrary {
+        match &self.unpacked {
+            Some(unpacked) => Error::InvalidPackagedLibrary {
                 path,
-                library,
+                library: unpacked.entry.clone(),
                 reason,
             },
             None => Error::InvalidLibrary { path, reason },
@@ -51,7 +104,7 @@ impl LocalLibrary<'_> {
             version.to_string(),
             ABI_VERSION.to_string(),
         );
-        match self.entry {
+        match self.unpacked {
             Some(_) => Error::PackageVersion {
                 path,
                 version,
@@ -75,7 +128,7 @@ impl LocalLibrary<'_> {
     }
 
     fn shown_path(&self) -> String {
-        if self.entry.is_some() {
+        if self.unpacked.is_some() {
             &self.location.path
         } else {
             &self.path

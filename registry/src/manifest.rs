@@ -1,10 +1,11 @@
 //! `spark-native-datasource.json`.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use serde_json::{Map, Value};
 
-use crate::ABI_VERSION;
+use crate::{ABI_VERSION, Error};
 
 pub(crate) const MANIFEST_NAME: &str = "spark-native-datasource.json";
 
@@ -22,6 +23,23 @@ pub(crate) struct Manifest {
 pub(crate) enum Defect {
     Version(i32),
     Invalid(String),
+}
+
+impl Defect {
+    pub fn to_error(&self, package: &Path) -> Error {
+        let path = package.display().to_string();
+        match self {
+            Self::Invalid(reason) => Error::InvalidPackage {
+                path,
+                reason: reason.clone(),
+            },
+            Self::Version(version) => Error::PackageVersion {
+                path,
+                version: version.to_string(),
+                supported: ABI_VERSION.to_string(),
+            },
+        }
+    }
 }
 
 impl Manifest {

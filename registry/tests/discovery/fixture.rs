@@ -3,25 +3,45 @@
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::env::join_paths;
 use std::fs::{self, File};
-use std::io::Write;
-use std::path::PathBuf;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use ferrule_registry::{
-    Environment, Error, Location, Platform, Registry, Session, SessionSettings, pack,
-};
+use ferrule_registry::*;
 use tempfile::TempDir;
+use url::Url;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 pub const MANIFEST: &str = "spark-native-datasource.json";
 
 /// Packages are configured from `packages`. Libraries are sought in `jvm` and in `prefix/lib`.
+/// Spark's files are in `files`, and the working folder is `work`.
 pub struct Fixture {
     root: TempDir,
-    pub registry: Arc<Registry>,
+    pub application: Arc<Application>,
     pub session: Session,
-    pub settings: SessionSettings,
+    pub facts: SessionFacts,
+}
+
+/// A network in which every URL is a path on this machine.
+struct SharedDisk;
+
+impl Network for SharedDisk {
+    fn serve(&self, folder: &Path) -> io::Result<String> {
+        Ok(format!("driver://node{}", folder.display()))
+    }
+
+    fn fetch(&self, url: &str, file: &Path) -> io::Result<()> {
+        fs::copy(path_of(url), file).map(drop)
+    }
+}
+
+pub fn path_of(url: &str) -> PathBuf {
+    Url::parse(&format!("file:{}", Url::parse(url).unwrap().path()))
+        .unwrap()
+        .to_file_path()
+        .unwrap()
 }
 
 /// Its name is `test-cpu` on any machine.
@@ -31,6 +51,11 @@ fn platform() -> Platform {
 
 impl Fixture {
     pub fn new() -> Self {
+        Self::with_conf(&[])
+    }
+
+    /// `$ROOT` in a value stands for the fixture's folder.
+    pub fn with_conf(conf: &[(&str, &str)]) -> Self {
         let root = tempfile::tempdir().unwrap();
         let at = |path: &str| root.path().join(path);
         fs::create_dir(at("temp")).unwrap();
@@ -40,15 +65,43 @@ impl Fixture {
             program_path: join_paths([at("other/sbin"), at("prefix/bin/")]).unwrap(),
             temp_folder: at("temp"),
         }));
-        let settings = SessionSettings {
+        let entry = |(key, value): &(&str, &str)| {
+            (
+                key.to_string(),
+                value.replace("$ROOT", root.path().to_str().unwrap()),
+            )
+        };
+        let settings = Settings::new(&conf.iter().map(entry).collect(), at("files"), at("work"));
+        let application = Arc::new(Application::new(registry, settings, Box::new(SharedDisk)));
+        let facts = SessionFacts {
+            id: "mine".into(),
             paths: at("packages").display().to_string(),
+            ..SessionFacts::default()
         };
         Self {
-            session: Session::new(registry.clone()),
+            session: Session::new(application.clone()),
             root,
-            registry,
-            settings,
+            application,
+            facts,
         }
+    }
+
+    /// Adds a package for the source `x`, as `sc.addFile` does.
+    pub fn add(&mut self, scope: &str, file: &str, time: i64, library: &str) -> PathBuf {
+        let uri = Url::parse("spark://driver:1/files/")
+            .unwrap()
+            .join(file)
+            .unwrap();
+        self.facts.files.push(AddedFile {
+            scope: scope.into(),
+            uri: uri.into(),
+            time,
+        });
+        self.pack(
+            &format!("files/{}/{file}", scope.replace("default", ".")),
+            &["x"],
+            library,
+        )
     }
 
     /// A path whose folder exists.
@@ -96,7 +149,7 @@ impl Fixture {
     pub fn short_names(&self) -> Vec<String> {
         let mut names: Vec<_> = self
             .session
-            .short_names(&self.settings)
+            .short_names(&self.facts)
             .iter()
             .flatten()
             .cloned()
@@ -106,7 +159,7 @@ impl Fixture {
     }
 
     pub fn find(&self, name: &str) -> Result<Location, Error> {
-        self.session.find(&self.settings, name)
+        Ok(self.session.find(&self.facts, name)?.location)
     }
 
     /// The content of the library that a loader would get for a name.
@@ -115,7 +168,7 @@ impl Fixture {
     }
 
     pub fn library_at(&self, location: &Location) -> Result<String, Error> {
-        Ok(fs::read_to_string(self.registry.materialize(location)?.path).unwrap())
+        Ok(fs::read_to_string(self.application.materialize(location)?.path).unwrap())
     }
 
     pub fn temp_files(&self) -> usize {

@@ -11,7 +11,7 @@ use crate::fixture::{Fixture, MANIFEST};
 fn a_name_matches_in_any_case_and_keeps_the_manifests_spelling() {
     let fixture = Fixture::new();
     fixture.pack("packages/a.sparkpkg", &["MySource", "Other"], "library");
-    assert_eq!(fixture.short_names(), ["mysource", "other"]);
+    assert_eq!(fixture.short_names(), ["MySource", "Other"]);
     assert_eq!(fixture.find("MYSOURCE").unwrap().name, "MySource");
     assert_eq!(fixture.temp_files(), 0, "a lookup unpacks nothing");
     assert_eq!(fixture.library("other").unwrap(), "library");
@@ -26,10 +26,10 @@ fn the_setting_takes_files_folders_and_file_uris() {
     fixture.pack("packages/other.zip", &["other_extension"], "");
     fixture.pack("packages/deeper/deep.sparkpkg", &["deep"], "");
     let uri = Url::from_file_path(by_uri).unwrap();
-    fixture.settings.paths = format!(
+    fixture.facts.paths = format!(
         " {} ,,s3a://bucket/x,/missing,{uri},{}",
         file.display(),
-        fixture.settings.paths
+        fixture.facts.paths
     );
     assert_eq!(fixture.short_names(), ["direct", "file", "uri"]);
 }
@@ -119,7 +119,7 @@ fn a_package_is_unpacked_once_and_removed_at_the_end() {
             0o700
         );
     }
-    fixture.registry.remove_files();
+    fixture.application.remove_files();
     assert_eq!(fixture.temp_files(), 0);
 }
 

@@ -1,0 +1,73 @@
+//! The files that `spark.sql.dataSource.native.paths` names.
+
+use std::fs::{self, Metadata};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use url::Url;
+
+use super::package::has_package_extension;
+use super::view::Candidates;
+use crate::Origin;
+use crate::settings::comma_separated;
+
+pub(super) fn list(setting: &str, candidates: &mut Candidates) {
+    for entry in comma_separated(setting) {
+        match local_path(entry).and_then(|path| packages_at(&path)) {
+            Ok(packages) => {
+                for (path, metadata) in packages {
+                    match metadata {
+                        Ok(metadata) => candidates.add(Origin::Configured, path, &metadata, None),
+                        Err(error) => {
+                            candidates.skip(Origin::Configured, &path.display().to_string(), error)
+                        }
+                    }
+                }
+            }
+            Err(error) => candidates.skip(Origin::Configured, entry, error),
+        }
+    }
+}
+
+fn local_path(entry: &str) -> io::Result<PathBuf> {
+    match Url::parse(entry) {
+        Ok(url) if url.scheme() == "file" => url
+            .to_file_path()
+            .map_err(|()| io::Error::other("it names another host")),
+        Ok(url) if url.has_host() || url.path().starts_with('/') && url.scheme().len() > 1 => {
+            Err(io::Error::other(
+                "only local paths and file: URIs can be configured; use ADD FILE or --files",
+            ))
+        }
+        // What remains has no scheme, a drive letter, or a colon in a relative name.
+        _ => std::path::absolute(entry),
+    }
+}
+
+fn packages_at(path: &Path) -> io::Result<Vec<(PathBuf, io::Result<Metadata>)>> {
+    let metadata = fs::metadata(path)?;
+    if !metadata.is_dir() {
+        return Ok(vec![(path.to_owned(), Ok(metadata))]);
+    }
+    let mut packages = Vec::new();
+    for entry in fs::read_dir(path)? {
+        let entry = entry?;
+        let path = entry.path();
+        if has_package_extension(&path) {
+            // Asking the entry spares the system a walk down the whole path.
+            let metadata = if entry.file_type()?.is_symlink() {
+                fs::metadata(&path)
+            } else {
+                entry.metadata()
+            };
+            packages.push((path, metadata));
+        }
+    }
+    if packages.is_empty() {
+        return Err(io::Error::other(
+            "it is a folder with no *.sparkpkg file directly in it",
+        ));
+    }
+    packages.sort_unstable_by(|(left, _), (right, _)| left.as_os_str().cmp(right.as_os_str()));
+    Ok(packages)
+}
