@@ -1,9 +1,9 @@
 //! The one registry, loader and handle table of this process.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
-use ferrule_loader::{LoadError, Loader, Source, SparkVersion};
-use ferrule_registry::{Environment, Location, Registry};
+use ferrule_loader::{LoadError, Loader, Source, SparkVersion, TableOptions};
+use ferrule_registry::{Application, Environment, Found, Location, Network, Registry, Settings};
 
 use crate::error::{Error, Result};
 use crate::handles::Handles;
@@ -11,36 +11,77 @@ use crate::handles::Handles;
 static HOST: OnceLock<Host> = OnceLock::new();
 
 pub struct Host {
-    pub registry: Arc<Registry>,
     pub handles: Handles,
+    registry: Arc<Registry>,
     loader: Loader,
+    /// That of the latest Spark context. A JVM has one at a time.
+    application: RwLock<Option<Arc<Application>>>,
+}
+
+/// One build of a source, with a table's options.
+pub struct Table {
+    pub found: Found,
+    pub options: TableOptions,
+}
+
+fn not_started() -> Error {
+    Error::Internal("the bridge has not been started".to_owned())
 }
 
 impl Host {
     pub fn start(environment: Environment, spark: SparkVersion) {
         HOST.get_or_init(|| Self {
-            registry: Arc::new(Registry::new(environment)),
             handles: Handles::default(),
+            registry: Arc::new(Registry::new(environment)),
             loader: Loader::new(spark),
+            application: RwLock::default(),
         });
     }
 
     pub fn get() -> Result<&'static Self> {
-        HOST.get()
-            .ok_or_else(|| Error::Internal("the bridge has not been started".to_owned()))
+        HOST.get().ok_or_else(not_started)
+    }
+
+    pub fn configure(&self, settings: Settings, network: impl Network + 'static) {
+        let application = Arc::new(Application::new(
+            self.registry.clone(),
+            settings,
+            Box::new(network),
+        ));
+        let earlier = self
+            .application
+            .write()
+            .unwrap_or_else(PoisonError::into_inner)
+            .replace(application);
+        if let Some(earlier) = earlier {
+            earlier.stop();
+        }
+    }
+
+    pub fn application(&self) -> Result<Arc<Application>> {
+        self.application
+            .read()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone()
+            .ok_or_else(not_started)
     }
 
     /// The source at a location, loading its library on first use.
     pub fn source(&self, location: &Location) -> Result<Source> {
-        let local = self.registry.materialize(location)?;
-        let library =
-            self.loader
-                .open(&local.path, &location.checksum)
-                .map_err(|error| match error {
-                    LoadError::Invalid(reason) => local.invalid(reason),
-                    LoadError::UnsupportedVersion(version) => local.unsupported(version),
-                    LoadError::Replaced(loaded) => local.replaced(loaded),
-                })?;
+        let application = self.application()?;
+        let local = application.materialize(location)?;
+        let library = self
+            .loader
+            .open(&local.path, &location.checksum, location)
+            .map_err(|error| match error {
+                LoadError::CannotOpen(reason) => {
+                    application.discard(&local);
+                    local.invalid(reason)
+                }
+                LoadError::Invalid(reason) => local.invalid(reason),
+                LoadError::UnsupportedVersion(version) => local.unsupported(version),
+                LoadError::Replaced(loaded) => local.replaced(loaded),
+            })?;
         Ok(Source::new(library, &location.name))
     }
 }

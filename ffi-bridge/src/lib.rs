@@ -8,8 +8,10 @@ mod document;
 #[allow(unsafe_code, reason = "exporting a symbol is unsafe")]
 mod entry;
 mod error;
+mod facts;
 mod guard;
 mod handles;
 mod host;
 mod logger;
 mod marshal;
+mod network;

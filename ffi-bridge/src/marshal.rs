@@ -1,6 +1,5 @@
 //! Java's byte arrays, as text, options and documents.
 
-use ferrule_loader::Options;
 use jni::Env;
 use jni::objects::{JByteArray, JObjectArray};
 use serde::Serialize;
@@ -27,14 +26,13 @@ pub fn texts(env: &mut Env<'_>, arrays: &JByteArrays<'_>) -> Result<Vec<String>>
     (0..count).map(element).collect()
 }
 
-/// Options from keys and values in turn.
-pub fn options(env: &mut Env<'_>, arrays: &JByteArrays<'_>) -> Result<Options> {
-    Ok(texts(env, arrays)?
-        .as_chunks()
-        .0
-        .iter()
-        .map(|[key, value]| (key, value))
-        .collect())
+/// Options or settings, from keys and values in turn.
+pub fn pairs<T: FromIterator<(String, String)>>(
+    env: &mut Env<'_>,
+    arrays: &JByteArrays<'_>,
+) -> Result<T> {
+    let mut texts = texts(env, arrays)?.into_iter();
+    Ok(std::iter::from_fn(|| texts.next().zip(texts.next())).collect())
 }
 
 pub fn document<T: DeserializeOwned>(env: &Env<'_>, array: &JByteArray<'_>) -> Result<T> {

@@ -85,7 +85,10 @@ impl Error {
 /// the loader does not know.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum LoadError {
-    /// The file did not open, or is no data source.
+    /// The system did not load the file.
+    #[error("{0}")]
+    CannotOpen(String),
+    /// It was loaded, but is no data source or did not initialise.
     #[error("{0}")]
     Invalid(String),
     /// The library reports this ABI version.

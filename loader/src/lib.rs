@@ -10,6 +10,7 @@
 mod batch;
 mod error;
 mod fault;
+mod inspect;
 #[allow(unsafe_code)]
 mod interface;
 mod jvm;
@@ -20,18 +21,21 @@ mod raw;
 mod schema;
 mod source;
 mod stream;
+mod table;
 mod task;
 mod version;
 
 pub use batch::{Batch, BatchChecker};
 pub use error::{Action, Error, LoadError};
 pub use fault::{Fault, JavaCause};
+pub use inspect::exported_interface;
 pub use jvm::in_jvm;
 pub use library::{Library, Loader};
-pub use options::{Options, TableOptions};
+pub use options::Options;
 pub use raw::OwnedArray;
 pub use schema::Schema;
 pub use source::{Operation, ReadSpec, ScanPlan, ScanRequest, Source};
 pub use stream::{Finish, PartitionStream};
+pub use table::TableOptions;
 pub use task::TaskInfo;
 pub use version::SparkVersion;

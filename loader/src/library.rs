@@ -1,5 +1,6 @@
 //! Opens each library once.
 
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -36,20 +37,22 @@ impl Loader {
         }
     }
 
-    /// The library in the file at a canonical `path`, whose content has `checksum`.
+    /// The library in the file at a canonical `path`, whose content has `checksum`. The log
+    /// names `origin` before any of the library's code runs.
     ///
     /// A file that does not open is tried again on the next call. Callers wait for another thread
     /// that is opening the same file, but not for other files.
-    pub fn open(&self, path: &Path, checksum: &str) -> Result<Arc<Library>, LoadError> {
+    pub fn open(
+        &self,
+        path: &Path,
+        checksum: &str,
+        origin: &dyn Display,
+    ) -> Result<Arc<Library>, LoadError> {
         let cell = self.opened.entry(path.to_owned()).or_default().clone();
         let opened = cell.get_or_try_init(|| {
+            log::info!("Loading a native library from {origin}, checksum {checksum}");
             let object = SharedObject::open(path)?;
             let library = interface::initialise(&object, &self.spark).map(|interface| {
-                log::info!(
-                    "Loaded {} ({} interface, checksum {checksum})",
-                    path.display(),
-                    interface.name()
-                );
                 Arc::new(Library {
                     interface,
                     spark: self.spark.clone(),

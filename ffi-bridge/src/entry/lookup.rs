@@ -1,70 +1,97 @@
 //! From a format's name to a table.
 
-use ferrule_loader::{Operation, Options, TableOptions};
-use ferrule_registry::{Session, SessionSettings};
+use ferrule_loader::{Operation, Options, TableOptions, exported_interface};
+use ferrule_registry::{ListedSource, Session};
 use jni::objects::{JByteArray, JObject};
 
 use super::entry;
-use crate::document::Table;
-use crate::host::Host;
+use crate::facts;
+use crate::host::{Host, Table};
 use crate::marshal::{self, JByteArrays};
 
 entry! {
     fn openSession(_env) -> i64 {
         let host = Host::get()?;
-        Ok(host.handles.insert(Session::new(host.registry.clone())))
+        Ok(host.handles.insert(Session::new(host.application()?)))
     }
 
-    fn shortNames(env, session: i64, paths: JByteArray<'local>) -> JByteArray<'local> {
-        let settings = SessionSettings { paths: marshal::text(env, &paths)? };
-        let answers = Host::get()?.handles.get::<Session>(session)?.short_names(&settings);
+    fn shortNames(
+        env,
+        session: i64,
+        settings: JByteArrays<'local>,
+        facts: JByteArrays<'local>,
+    ) -> JByteArray<'local> {
+        let settings = marshal::pairs(env, &settings)?;
+        let facts = facts::read(env, &facts, &settings)?;
+        let answers = Host::get()?.handles.get::<Session>(session)?.short_names(&facts);
         let names: Vec<&str> = answers.iter().map(|name| name.as_deref().unwrap_or("")).collect();
         Ok(env.byte_array_from_slice(names.join("\0").as_bytes())?)
+    }
+
+    fn listSources(
+        env,
+        session: i64,
+        settings: JByteArrays<'local>,
+        facts: JByteArrays<'local>,
+        rivals: JByteArrays<'local>,
+    ) -> JByteArrays<'local> {
+        let session = Host::get()?.handles.get::<Session>(session)?;
+        let settings = marshal::pairs(env, &settings)?;
+        let facts = facts::read(env, &facts, &settings)?;
+        let rows = session.list(&facts, &marshal::pairs(env, &rivals)?, exported_interface);
+        marshal::to_arrays(env, &Vec::from_iter(rows.into_iter().flat_map(cells)))
     }
 
     fn findTable(
         env,
         session: i64,
-        paths: JByteArray<'local>,
+        settings: JByteArrays<'local>,
+        facts: JByteArrays<'local>,
         entry: i32,
         properties: JByteArrays<'local>,
-    ) -> JByteArray<'local> {
-        let session = Host::get()?.handles.get::<Session>(session)?;
-        let settings = SessionSettings { paths: marshal::text(env, &paths)? };
-        let properties = marshal::options(env, &properties)?;
-        let (name, options) = match usize::try_from(entry) {
-            Ok(entry) => {
-                let name = session.name_at(entry)?;
-                let options = TableOptions::of_format(&name, properties);
-                (name, options)
-            }
-            Err(_) => TableOptions::of_general_format(properties)?,
-        };
-        let location = session.find(&settings, &name)?;
-        marshal::to_document(env, &Table { location, options })
+    ) -> i64 {
+        let host = Host::get()?;
+        let session = host.handles.get::<Session>(session)?;
+        let short_name = usize::try_from(entry).ok().map(|entry| session.name_at(entry));
+        let properties = marshal::pairs(env, &properties)?;
+        let settings = marshal::pairs(env, &settings)?;
+        let options = TableOptions::new(short_name.transpose()?, properties, settings)?;
+        let found = session.find(&facts::read(env, &facts, &options.settings)?, &options.source)?;
+        Ok(host.handles.insert(Table { found, options }))
     }
 
-    fn tableName(env, table: JByteArray<'local>) -> JByteArray<'local> {
-        let table: Table = marshal::document(env, &table)?;
-        Ok(env.byte_array_from_slice(table.location.name.as_bytes())?)
+    fn tableName(env, table: i64) -> JByteArray<'local> {
+        let table = Host::get()?.handles.get::<Table>(table)?;
+        Ok(env.byte_array_from_slice(table.found.location.name.as_bytes())?)
     }
 
-    fn inferSchema(env, table: JByteArray<'local>) -> JByteArray<'local> {
-        let table: Table = marshal::document(env, &table)?;
+    fn inferSchema(env, table: i64) -> JByteArray<'local> {
+        let host = Host::get()?;
+        let table = host.handles.get::<Table>(table)?;
         let options = table.options.with(Options::default());
-        match Host::get()?.source(&table.location)?.infer_schema(&options)? {
+        match host.source(&table.found.location)?.infer_schema(&options)? {
             Some(schema) => Ok(env.byte_array_from_slice(schema.to_spark_json().as_bytes())?),
             None => Ok(JByteArray::null()),
         }
     }
 
-    fn unsupported(
-        env,
-        table: JByteArray<'local>,
-        operation: JByteArray<'local>,
-    ) -> JObject<'local> {
-        let table: Table = marshal::document(env, &table)?;
+    fn unsupported(env, table: i64, operation: JByteArray<'local>) -> JObject<'local> {
+        let table = Host::get()?.handles.get::<Table>(table)?;
         let operation: Operation = serde_json::from_value(marshal::text(env, &operation)?.into())?;
-        Err(operation.unsupported(&table.location.name).into())
+        Err(operation.unsupported(&table.found.location.name).into())
     }
+}
+
+/// In the order of `SourceListing`'s columns. An empty cell is null.
+fn cells(row: ListedSource) -> [String; 7] {
+    [
+        row.name,
+        Some(row.status.to_string()),
+        row.origin.map(|origin| origin.to_string()),
+        row.path,
+        row.checksum,
+        row.interface.map(str::to_owned),
+        row.reason,
+    ]
+    .map(Option::unwrap_or_default)
 }

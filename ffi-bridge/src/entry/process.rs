@@ -1,12 +1,14 @@
 //! The start and end of the bridge, and of its handles.
 
 use ferrule_loader::SparkVersion;
-use ferrule_registry::{Environment, Platform};
+use ferrule_registry::{Environment, Platform, Settings};
 use jni::objects::JByteArray;
 
 use super::entry;
 use crate::host::Host;
-use crate::{logger, marshal};
+use crate::logger;
+use crate::marshal::{self, JByteArrays};
+use crate::network::SparkNetwork;
 
 entry! {
     fn start(
@@ -28,8 +30,18 @@ entry! {
         Ok(())
     }
 
+    fn configure(env, conf: JByteArrays<'local>, files_root: JByteArray<'local>) {
+        let settings = Settings::new(
+            &marshal::pairs(env, &conf)?,
+            marshal::text(env, &files_root)?.into(),
+            std::env::current_dir().unwrap_or_default(),
+        );
+        Host::get()?.configure(settings, SparkNetwork::new(env)?);
+        Ok(())
+    }
+
     fn removeFiles(_env) {
-        Host::get()?.registry.remove_files();
+        Host::get()?.application()?.remove_files();
         Ok(())
     }
 

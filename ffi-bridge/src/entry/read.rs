@@ -4,28 +4,28 @@ use ferrule_loader::{Finish, PartitionStream, ScanRequest, TaskInfo};
 use jni::objects::{JByteArray, JLongArray};
 
 use super::entry;
-use crate::document::{Read, Scan, Table};
+use crate::document::{Read, Scan};
 use crate::error::Error;
-use crate::host::Host;
+use crate::host::{Host, Table};
 use crate::marshal::{self, JByteArrays};
 
 entry! {
     fn describeScan(
         env,
-        table: JByteArray<'local>,
+        table: i64,
         options: JByteArrays<'local>,
         schema: JByteArray<'local>,
         columns: JByteArrays<'local>,
         zone: JByteArray<'local>,
     ) -> JByteArray<'local> {
-        let table: Table = marshal::document(env, &table)?;
+        let table = Host::get()?.handles.get::<Table>(table)?;
         let request = ScanRequest {
-            options: table.options.with(marshal::options(env, &options)?),
+            options: table.options.with(marshal::pairs(env, &options)?),
             schema: marshal::text(env, &schema)?,
             columns: marshal::texts(env, &columns)?,
             zone: marshal::text(env, &zone)?,
         };
-        marshal::to_document(env, &Scan { location: table.location, request })
+        marshal::to_document(env, &Scan { location: table.found.location.clone(), request })
     }
 
     fn planScan(env, scan: JByteArray<'local>) -> JByteArrays<'local> {

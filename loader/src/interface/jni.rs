@@ -19,7 +19,7 @@ use crate::raw::{Callbacks, OwnedSchema, OwnedStream};
 use crate::task::Task;
 use crate::{LoadError, Options};
 
-pub(super) const SYMBOL_PREFIX: &str = "Java_org_apache_spark_sql_datasource_NativeBridge_";
+const SYMBOL_PREFIX: &str = "Java_org_apache_spark_sql_datasource_NativeBridge_";
 
 type OnLoad = unsafe extern "system" fn(*mut sys::JavaVM, *mut c_void) -> jint;
 type Close = unsafe extern "system" fn(*mut sys::JNIEnv, jclass, jlong);
@@ -94,10 +94,6 @@ impl JniLibrary {
 }
 
 impl Interface for JniLibrary {
-    fn name(&self) -> &'static str {
-        "JNI"
-    }
-
     fn create(
         &self,
         name: &str,

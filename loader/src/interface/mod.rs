@@ -21,11 +21,17 @@ use crate::raw::{OwnedSchema, OwnedStream};
 use crate::task::Task;
 use crate::{Fault, LoadError, Options, SparkVersion};
 
+/// Each interface and the export that marks it, the preferred one first.
+pub(crate) const ENTRY_POINTS: [(&str, &str); 2] = [
+    ("C", "spark_ds_init"),
+    (
+        "JNI",
+        "Java_org_apache_spark_sql_datasource_NativeBridge_abiVersion",
+    ),
+];
+
 /// An initialised library.
 pub(crate) trait Interface: Send + Sync {
-    /// "C" or "JNI".
-    fn name(&self) -> &'static str;
-
     fn create(
         &self,
         name: &str,
@@ -81,10 +87,7 @@ pub(crate) fn initialise(
     if let Some(library) = jni::JniLibrary::initialise(object)? {
         return Ok(Box::new(library));
     }
-    Err(LoadError::Invalid(format!(
-        "it is no data source: it exports neither `spark_ds_init` nor `{}abiVersion`",
-        jni::SYMBOL_PREFIX
-    )))
+    Err(LoadError::Invalid(crate::inspect::no_entry_point()))
 }
 
 /// A function that the interface requires at this point.

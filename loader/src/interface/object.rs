@@ -5,6 +5,7 @@ use std::mem::ManuallyDrop;
 use std::path::Path;
 
 use crate::LoadError;
+use crate::inspect::is_truncated_elf;
 
 /// An open library. It is never unloaded: its threads, thread-local destructors or language
 /// runtime may outlive anything that the host knows of.
@@ -14,12 +15,12 @@ impl SharedObject {
     /// Opens the file at an absolute path and runs its initialisers.
     pub(crate) fn open(path: &Path) -> Result<Self, LoadError> {
         if is_truncated_elf(path) {
-            return Err(LoadError::Invalid(
+            return Err(LoadError::CannotOpen(
                 "the file is cut short; copy or build it again".to_owned(),
             ));
         }
         let library = open_in_own_scope(path)
-            .map_err(|error| LoadError::Invalid(error.source().unwrap_or(&error).to_string()))?;
+            .map_err(|error| LoadError::CannotOpen(error.source().unwrap_or(&error).to_string()))?;
         Ok(Self(ManuallyDrop::new(library)))
     }
 
@@ -49,25 +50,4 @@ fn open_in_own_scope(path: &Path) -> Result<libloading::Library, libloading::Err
     use libloading::os::windows::{LOAD_WITH_ALTERED_SEARCH_PATH, Library};
     // SAFETY: this runs the library's initialisers, which whoever named the source has chosen to trust.
     unsafe { Library::load_with_flags(path, LOAD_WITH_ALTERED_SEARCH_PATH) }.map(Into::into)
-}
-
-/// `dlopen` maps segments without comparing them to the file's length, so a half-copied library
-/// would end the process with SIGBUS. It reports every other defect itself.
-fn is_truncated_elf(path: &Path) -> bool {
-    use object::read::elf::{FileHeader, ProgramHeader};
-    let reaches_past_end = || {
-        let file = std::fs::File::open(path).ok()?;
-        let length = file.metadata().ok()?.len();
-        let data = object::ReadCache::new(file);
-        let header = object::elf::FileHeader64::<object::Endianness>::parse(&data).ok()?;
-        let endian = header.endian().ok()?;
-        let segments = header.program_headers(endian, &data).ok()?;
-        Some(
-            segments
-                .iter()
-                .map(|segment| segment.file_range(endian))
-                .any(|(start, size)| start.saturating_add(size) > length),
-        )
-    };
-    reaches_past_end().unwrap_or(false)
 }

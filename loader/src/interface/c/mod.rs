@@ -92,10 +92,6 @@ impl CLibrary {
 }
 
 impl Interface for CLibrary {
-    fn name(&self) -> &'static str {
-        "C"
-    }
-
     fn create(
         &self,
         name: &str,

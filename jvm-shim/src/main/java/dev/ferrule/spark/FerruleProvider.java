@@ -1,14 +1,16 @@
 package dev.ferrule.spark;
 
+import dev.ferrule.spark.lookup.ShortNames;
+
 /** {@code format("ferrule")}, which takes the source's name from an option. It leads the pool. */
 public final class FerruleProvider extends NativeProvider {
   public FerruleProvider() {
-    super(-1);
+    super(GENERAL);
   }
 
   @Override
   public String shortName() {
     ShortNames.refresh();
-    return "ferrule";
+    return ShortNames.GENERAL_FORMAT;
   }
 }

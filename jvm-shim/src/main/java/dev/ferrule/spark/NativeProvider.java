@@ -1,14 +1,24 @@
 package dev.ferrule.spark;
 
-import dev.ferrule.spark.bridge.Bridge;
-import dev.ferrule.spark.bridge.Utf8;
+import dev.ferrule.spark.bridge.TableHandle;
+import dev.ferrule.spark.compat.CallerSettings;
+import dev.ferrule.spark.compat.PythonSources;
 import dev.ferrule.spark.compat.SparkInternals;
+import dev.ferrule.spark.compat.V1Relation;
+import dev.ferrule.spark.lookup.NativeSession;
+import dev.ferrule.spark.lookup.ShortNames;
+import java.util.HashMap;
 import java.util.Map;
+import org.apache.spark.sql.SQLContext;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.connector.catalog.SessionConfigSupport;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.catalog.TableProvider;
 import org.apache.spark.sql.connector.expressions.Transform;
+import org.apache.spark.sql.sources.BaseRelation;
 import org.apache.spark.sql.sources.DataSourceRegister;
-import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.sources.RelationProvider;
+import org.apache.spark.sql.sources.SchemaRelationProvider;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
@@ -16,8 +26,22 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
  * One entry of the provider pool. Spark never tells a provider which name it is looking for, so the
  * jar holds many generated subclasses, each of which answers to one name that the registry gave it.
  */
-public abstract class NativeProvider implements TableProvider, DataSourceRegister {
+public abstract class NativeProvider
+    implements SessionConfigSupport,
+        RelationProvider,
+        SchemaRelationProvider,
+        DataSourceRegister,
+        ShortNames.Pooled {
+  /** The entry of {@code format("ferrule")}. */
+  static final int GENERAL = -1;
+
+  /** The option by which that format reaches a source whose own options include {@code source}. */
+  private static final String CHOSEN_SOURCE = "ferrule.source";
+
   private final int entry;
+
+  /** Set if an installed Python source, which the lookup could not know of, has this name. */
+  private TableProvider python;
 
   NativeProvider(int entry) {
     this.entry = entry;
@@ -29,23 +53,78 @@ public abstract class NativeProvider implements TableProvider, DataSourceRegiste
   }
 
   @Override
+  public final String keyPrefix() {
+    return CallerSettings.keyPrefix();
+  }
+
+  @Override
   public final boolean supportsExternalMetadata() {
     return true;
   }
 
   @Override
   public final StructType inferSchema(CaseInsensitiveStringMap options) {
-    byte[] table = NativeSession.active().findTable(entry, options);
-    byte[] schema = Bridge.get().inferSchema(table);
-    if (schema == null) {
-      throw SparkInternals.cannotInferSchema(Utf8.decode(Bridge.get().tableName(table)));
+    if (isPython()) {
+      return python.inferSchema(options);
     }
-    return (StructType) DataType.fromJson(Utf8.decode(schema));
+    try (TableHandle table = find(SparkSession.active(), options)) {
+      return inferSchema(table);
+    }
   }
 
   @Override
   public final Table getTable(
       StructType schema, Transform[] partitioning, Map<String, String> properties) {
-    return new NativeTable(NativeSession.active().findTable(entry, properties), schema);
+    if (isPython()) {
+      return python.getTable(schema, partitioning, properties);
+    }
+    TableHandle table = find(SparkSession.active(), properties);
+    return new NativeTable(table, forGeneralFormat(table, properties), schema);
+  }
+
+  @Override
+  public final BaseRelation createRelation(
+      SQLContext context, scala.collection.immutable.Map<String, String> options) {
+    return createRelation(context, options, null);
+  }
+
+  @Override
+  public final BaseRelation createRelation(
+      SQLContext context,
+      scala.collection.immutable.Map<String, String> options,
+      StructType given) {
+    Map<String, String> properties = V1Relation.toJava(options);
+    try (TableHandle table = find(context.sparkSession(), properties)) {
+      StructType schema = given != null ? given : inferSchema(table);
+      return new V1Relation(context, table.name(), forGeneralFormat(table, properties), schema);
+    }
+  }
+
+  private boolean isPython() {
+    if (python == null && entry != GENERAL) {
+      python = PythonSources.provider(SparkSession.active(), shortName());
+    }
+    return python != null;
+  }
+
+  private TableHandle find(SparkSession session, Map<String, String> properties) {
+    return new NativeSession(session).findTable(entry, properties);
+  }
+
+  private static StructType inferSchema(TableHandle table) {
+    StructType schema = table.inferSchema();
+    if (schema == null) {
+      throw SparkInternals.cannotInferSchema(table.name());
+    }
+    return schema;
+  }
+
+  /** Properties that find this source again, whatever the entry has come to mean by then. */
+  private Map<String, String> forGeneralFormat(TableHandle table, Map<String, String> properties) {
+    Map<String, String> general = new HashMap<>(properties);
+    if (entry != GENERAL) {
+      general.put(CHOSEN_SOURCE, table.name());
+    }
+    return general;
   }
 }

@@ -6,11 +6,13 @@ import static org.apache.spark.sql.connector.catalog.TableCapability.MICRO_BATCH
 import static org.apache.spark.sql.connector.catalog.TableCapability.STREAMING_WRITE;
 import static org.apache.spark.sql.connector.catalog.TableCapability.TRUNCATE;
 
-import dev.ferrule.spark.bridge.Bridge;
-import dev.ferrule.spark.bridge.Utf8;
+import dev.ferrule.spark.bridge.TableHandle;
+import dev.ferrule.spark.lookup.NativeSession;
 import dev.ferrule.spark.read.NativeScanBuilder;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.Set;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.catalog.SupportsRead;
 import org.apache.spark.sql.connector.catalog.SupportsWrite;
 import org.apache.spark.sql.connector.catalog.TableCapability;
@@ -30,19 +32,23 @@ final class NativeTable implements SupportsRead, SupportsWrite {
   private static final Set<TableCapability> CAPABILITIES =
       Set.of(BATCH_READ, MICRO_BATCH_READ, BATCH_WRITE, STREAMING_WRITE, TRUNCATE);
 
-  private final byte[] table;
-  private final String name;
+  private final TableHandle table;
+  private final Map<String, String> generalProperties;
   private final StructType schema;
 
-  NativeTable(byte[] table, StructType schema) {
+  /** A scan of nothing, which has the build and the options. */
+  private final byte[] identity;
+
+  NativeTable(TableHandle table, Map<String, String> generalProperties, StructType schema) {
     this.table = table;
-    this.name = Utf8.decode(Bridge.get().tableName(table));
+    this.generalProperties = generalProperties;
     this.schema = schema;
+    identity = table.describeScan(Map.of(), new StructType(), new String[0], "");
   }
 
   @Override
   public String name() {
-    return name;
+    return table.name();
   }
 
   @Override
@@ -58,33 +64,35 @@ final class NativeTable implements SupportsRead, SupportsWrite {
 
   @Override
   public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
-    return new NativeScanBuilder(table, name, schema, options);
+    return new NativeScanBuilder(table, schema, options);
   }
 
+  /** Only now is the writing session sure to be the active one, so the source is sought again. */
   @Override
   public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
-    return new RefusedWrite();
+    NativeSession session = new NativeSession(SparkSession.active());
+    return new RefusedWrite(session.findTable(NativeProvider.GENERAL, generalProperties));
   }
 
   /** Spark's cache serves the plans of equal tables. */
   @Override
   public boolean equals(Object other) {
     return other instanceof NativeTable that
-        && Arrays.equals(table, that.table)
+        && Arrays.equals(identity, that.identity)
         && schema.equals(that.schema);
   }
 
   @Override
   public int hashCode() {
-    return Arrays.hashCode(table);
+    return Arrays.hashCode(identity);
   }
 
   @Override
   public String toString() {
-    return name;
+    return table.name();
   }
 
-  private final class RefusedWrite implements SupportsTruncate, Write {
+  private record RefusedWrite(TableHandle table) implements SupportsTruncate, Write {
     @Override
     public WriteBuilder truncate() {
       return this;
@@ -97,12 +105,12 @@ final class NativeTable implements SupportsRead, SupportsWrite {
 
     @Override
     public BatchWrite toBatch() {
-      throw Bridge.get().unsupported(table, Utf8.encode(BATCH_WRITE.name()));
+      throw table.unsupported(BATCH_WRITE);
     }
 
     @Override
     public StreamingWrite toStreaming() {
-      throw Bridge.get().unsupported(table, Utf8.encode(STREAMING_WRITE.name()));
+      throw table.unsupported(STREAMING_WRITE);
     }
   }
 }

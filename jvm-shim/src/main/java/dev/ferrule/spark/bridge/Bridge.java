@@ -1,15 +1,22 @@
 package dev.ferrule.spark.bridge;
 
 import dev.ferrule.spark.compat.SparkInternals;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.SparkFiles;
 
 /**
  * The way into Rust. Any method may throw {@link FerruleException}.
  *
- * <p>Text crosses as UTF-8, and options as keys and values in turn. A <em>table</em>, a
- * <em>scan</em> and a <em>read</em> are documents that only Rust looks into.
+ * <p>Text crosses as UTF-8, and options and settings as keys and values in turn. A <em>scan</em>
+ * and a <em>read</em> are documents that only Rust looks into.
  */
 public final class Bridge {
-  private static volatile Bridge instance;
+  private static final Bridge INSTANCE = new Bridge();
+
+  private static volatile boolean failed;
+
+  /** The environment of the Spark context whose settings Rust has; null until it is loaded. */
+  private static volatile SparkEnv configured;
 
   private Bridge() {}
 
@@ -18,24 +25,43 @@ public final class Bridge {
    * its cause every time and can be retried.
    */
   public static Bridge get() {
-    Bridge bridge = instance;
-    return bridge != null ? bridge : load();
+    SparkEnv env = SparkEnv.get();
+    if (env != null && env != configured) {
+      prepare(env);
+    }
+    return INSTANCE;
   }
 
-  private static synchronized Bridge load() {
-    if (instance == null) {
-      BridgeLibrary.load();
-      Bridge bridge = new Bridge();
-      bridge.start(
-          Utf8.encode(SparkInternals.version()),
-          property("os.name"),
-          property("os.arch"),
-          property("java.library.path"),
-          property("java.io.tmpdir"));
-      SparkInternals.afterShutdown(bridge::removeFiles);
-      instance = bridge;
+  public static boolean hasFailedToLoad() {
+    return failed;
+  }
+
+  private static synchronized void prepare(SparkEnv env) {
+    if (configured == null) {
+      load(env);
     }
-    return instance;
+    if (env != configured) {
+      INSTANCE.configure(
+          Utf8.encode(SparkInternals.staticSettings(env)),
+          Utf8.encode(SparkFiles.getRootDirectory()));
+      configured = env;
+    }
+  }
+
+  private static void load(SparkEnv env) {
+    String tempFolder = null;
+    try {
+      tempFolder = BridgeLibrary.load(env);
+    } finally {
+      failed = tempFolder == null;
+    }
+    INSTANCE.start(
+        Utf8.encode(SparkInternals.version()),
+        property("os.name"),
+        property("os.arch"),
+        property("java.library.path"),
+        Utf8.encode(tempFolder));
+    SparkInternals.afterShutdown(INSTANCE::removeFiles);
   }
 
   private static byte[] property(String key) {
@@ -44,6 +70,8 @@ public final class Bridge {
 
   private native void start(
       byte[] sparkVersion, byte[] os, byte[] arch, byte[] libraryPath, byte[] tempFolder);
+
+  private native void configure(byte[][] sparkConf, byte[] sparkFilesRoot);
 
   private native void removeFiles();
 
@@ -54,23 +82,30 @@ public final class Bridge {
   public native long openSession();
 
   /** Returns the name of each entry of the provider pool, possibly empty, separated by U+0000. */
-  public native byte[] shortNames(long session, byte[] paths);
+  public native byte[] shortNames(long session, byte[][] settings, byte[][] facts);
 
-  /** Returns the table that a pool entry, or -1 for {@code format("ferrule")}, stands for. */
-  public native byte[] findTable(long session, byte[] paths, int entry, byte[][] properties);
+  /** Returns the cells of the listing of sources, row by row. */
+  public native byte[][] listSources(
+      long session, byte[][] settings, byte[][] facts, byte[][] rivals);
+
+  /**
+   * Returns the handle of the table that a pool entry, or -1 for the general format, stands for.
+   */
+  public native long findTable(
+      long session, byte[][] settings, byte[][] facts, int entry, byte[][] properties);
 
   /** Returns the name of a table's data source. */
-  public native byte[] tableName(byte[] table);
+  native byte[] tableName(long table);
 
   /** Returns the schema as Spark's JSON, or null if the source does not infer one. */
-  public native byte[] inferSchema(byte[] table);
+  native byte[] inferSchema(long table);
 
   /** Always throws: the error for an operation, given as the name of its table capability. */
-  public native FerruleException unsupported(byte[] table, byte[] operation);
+  native FerruleException unsupported(long table, byte[] operation);
 
   /** Returns a scan without calling the library. Scans with equal bytes have equal rows. */
-  public native byte[] describeScan(
-      byte[] table, byte[][] options, byte[] schema, byte[][] columns, byte[] zone);
+  native byte[] describeScan(
+      long table, byte[][] options, byte[] schema, byte[][] columns, byte[] zone);
 
   /** Returns the read, the library's state, and then each partition. */
   public native byte[][] planScan(byte[] scan);

@@ -1,14 +1,24 @@
 package dev.ferrule.spark.compat;
 
+import java.io.File;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.SparkEnv;
 import org.apache.spark.sql.errors.QueryCompilationErrors;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.util.ShutdownHookManager;
+import org.apache.spark.util.Utils;
+import scala.Tuple2;
 import scala.runtime.BoxedUnit;
 
 /** What the shim needs of Spark beyond the public API that all supported versions share. */
 public final class SparkInternals {
+  static final boolean IS_SPARK_4 = !version().startsWith("3.");
+
   private SparkInternals() {}
 
   public static String version() {
@@ -30,10 +40,38 @@ public final class SparkInternals {
         });
   }
 
-  /** Throws Spark's own error, which Java would see as a checked exception. */
+  /** The entries of the {@code SparkConf}, which no session can change. */
+  public static Map<String, String> staticSettings(SparkEnv env) {
+    return toMap(Arrays.asList(env.conf().getAll()));
+  }
+
+  /** Spark's local directories, as the cluster manager has resolved them. */
+  public static List<String> localFolders(SparkEnv env) {
+    return Arrays.stream(env.blockManager().diskBlockManager().localDirs())
+        .map(File::getParent)
+        .toList();
+  }
+
+  /** The loader in which Spark seeks data sources. */
+  public static ClassLoader lookupClassLoader() {
+    return Utils.getContextOrSparkClassLoader();
+  }
+
+  /** Throws Spark's own error. */
+  public static RuntimeException cannotInferSchema(String source) {
+    throw rethrow(QueryCompilationErrors.dataSchemaNotSpecifiedError(source));
+  }
+
+  /** Throws what Java would see as a checked exception, as Scala does. */
   @SuppressWarnings("unchecked")
-  public static <E extends Throwable> RuntimeException cannotInferSchema(String source) throws E {
-    throw (E) QueryCompilationErrors.dataSchemaNotSpecifiedError(source);
+  static <E extends Throwable> RuntimeException rethrow(Throwable error) throws E {
+    throw (E) error;
+  }
+
+  static Map<String, String> toMap(List<Tuple2<String, String>> pairs) {
+    Map<String, String> map = new HashMap<>();
+    pairs.forEach(pair -> map.put(pair._1(), pair._2()));
+    return map;
   }
 
   /** The types of the child vectors through which Spark reads a calendar interval or a variant. */

@@ -1,6 +1,7 @@
 package dev.ferrule.spark.read;
 
 import dev.ferrule.spark.bridge.Bridge;
+import dev.ferrule.spark.bridge.TableHandle;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.read.InputPartition;
@@ -13,11 +14,16 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
 final class NativeReaderFactory implements PartitionReaderFactory {
   private static final long serialVersionUID = 1L;
 
+  /** Keeps the package available to executors while an RDD outlives its DataFrame. */
+  @SuppressWarnings("unused")
+  private final transient TableHandle table;
+
   private final byte[] read;
   private final byte[] state;
   private final StructType schema;
 
-  NativeReaderFactory(byte[] read, byte[] state, StructType schema) {
+  NativeReaderFactory(TableHandle table, byte[] read, byte[] state, StructType schema) {
+    this.table = table;
     this.read = read;
     this.state = state;
     this.schema = schema;

@@ -2,7 +2,7 @@ package dev.ferrule.spark.read;
 
 import dev.ferrule.spark.bridge.Bridge;
 import dev.ferrule.spark.bridge.FerruleException;
-import dev.ferrule.spark.bridge.Utf8;
+import dev.ferrule.spark.bridge.TableHandle;
 import java.util.Arrays;
 import org.apache.spark.sql.connector.catalog.TableCapability;
 import org.apache.spark.sql.connector.read.Batch;
@@ -14,17 +14,15 @@ import org.apache.spark.sql.types.StructType;
 
 /** A scan on the driver. It is planned when first needed, once, whether that succeeds or fails. */
 final class NativeScan implements Scan, Batch {
-  private final byte[] table;
-  private final String name;
+  private final TableHandle table;
   private final byte[] scan;
   private final StructType readSchema;
 
   private byte[][] plan;
   private FerruleException failure;
 
-  NativeScan(byte[] table, String name, byte[] scan, StructType readSchema) {
+  NativeScan(TableHandle table, byte[] scan, StructType readSchema) {
     this.table = table;
-    this.name = name;
     this.scan = scan;
     this.readSchema = readSchema;
   }
@@ -36,7 +34,7 @@ final class NativeScan implements Scan, Batch {
 
   @Override
   public String description() {
-    return "NativeScan " + name;
+    return "NativeScan " + table.name();
   }
 
   /** Otherwise Spark plans the partitions just to ask them. */
@@ -52,7 +50,7 @@ final class NativeScan implements Scan, Batch {
 
   @Override
   public MicroBatchStream toMicroBatchStream(String checkpointLocation) {
-    throw Bridge.get().unsupported(table, Utf8.encode(TableCapability.MICRO_BATCH_READ.name()));
+    throw table.unsupported(TableCapability.MICRO_BATCH_READ);
   }
 
   @Override
@@ -66,7 +64,7 @@ final class NativeScan implements Scan, Batch {
   @Override
   public PartitionReaderFactory createReaderFactory() {
     byte[][] parts = plan();
-    return new NativeReaderFactory(parts[0], parts[1], readSchema);
+    return new NativeReaderFactory(table, parts[0], parts[1], readSchema);
   }
 
   private synchronized byte[][] plan() {

@@ -1,7 +1,6 @@
 package dev.ferrule.spark.read;
 
-import dev.ferrule.spark.bridge.Bridge;
-import dev.ferrule.spark.bridge.Utf8;
+import dev.ferrule.spark.bridge.TableHandle;
 import dev.ferrule.spark.compat.SparkInternals;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -14,16 +13,13 @@ import org.apache.spark.sql.types.StructType;
 
 /** Collects what Spark pushes into a scan. The library hears of it when the scan is planned. */
 public final class NativeScanBuilder implements SupportsPushDownRequiredColumns {
-  private final byte[] table;
-  private final String name;
+  private final TableHandle table;
   private final StructType schema;
   private final Map<String, String> options;
   private StructType readSchema;
 
-  public NativeScanBuilder(
-      byte[] table, String name, StructType schema, Map<String, String> options) {
+  public NativeScanBuilder(TableHandle table, StructType schema, Map<String, String> options) {
     this.table = table;
-    this.name = name;
     this.schema = schema;
     this.options = options;
     this.readSchema = schema;
@@ -42,14 +38,8 @@ public final class NativeScanBuilder implements SupportsPushDownRequiredColumns 
 
   @Override
   public Scan build() {
-    byte[] scan =
-        Bridge.get()
-            .describeScan(
-                table,
-                Utf8.encode(options),
-                Utf8.encode(schema.json()),
-                Utf8.encode(readSchema.fieldNames()),
-                Utf8.encode(SparkInternals.sessionTimeZone()));
-    return new NativeScan(table, name, scan, readSchema);
+    String zone = SparkInternals.sessionTimeZone();
+    byte[] scan = table.describeScan(options, schema, readSchema.fieldNames(), zone);
+    return new NativeScan(table, scan, readSchema);
   }
 }
