@@ -27,9 +27,12 @@ def spark(jvm):
 
 
 @pytest.fixture(autouse=True)
-def _watch_jvm(jvm, request):
+def _watch_jvm(request):
     """Fails the test that makes -Xcheck:jni complain, and ends the run if the JVM dies."""
+    jvm = request.getfixturevalue("jvm") if "jvm" in request.fixturenames else None
     yield
+    if jvm is None:
+        return
     output = jvm.new_output()
     print(output)
     if not jvm.is_alive():
@@ -54,6 +57,12 @@ def interface(request):
 @pytest.fixture(scope="session")
 def builder(tmp_path_factory):
     return Builder(tmp_path_factory.mktemp("libraries"))
+
+
+@pytest.fixture(scope="session")
+def builds(builder):
+    """Four builds with one soname and the same symbols, of both interfaces in turn."""
+    return [builder.build(interface) for interface in INTERFACES * 2]
 
 
 @pytest.fixture(scope="session")

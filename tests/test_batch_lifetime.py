@@ -10,6 +10,8 @@ from support.journal import wait_for
 from support.script import Script
 from support.source import NUMBERS
 
+pytestmark = pytest.mark.versions
+
 BATCH_ROWS = 500
 
 
@@ -129,15 +131,15 @@ def test_a_cancelled_job_fails_and_releases_all(spark, source):
         has_read = wait_for(lambda: job.done() or source.journal.opened()["batch"] > 6)
         spark.sparkContext.cancelJobGroup("endless")
         assert has_read
-        with pytest.raises(Exception, match="SPARK_JOB_CANCELLED"):
+        with pytest.raises(Exception, match="cancelled job group endless"):
             job.result(timeout=30)
     source.journal.assert_all_closed()
     source.assert_works()
 
 
 def test_a_task_that_fails_above_the_scan_releases_all(source):
-    with pytest.raises(Exception, match="USER_RAISED_EXCEPTION"):
-        source.load(SCRIPT).selectExpr("assert_true(id != 700, text)").collect()
+    with pytest.raises(Exception, match="row 700"):
+        source.load(SCRIPT).selectExpr("assert_true(id != 700, concat('row ', id, text))").collect()
     source.journal.assert_all_closed()
 
 

@@ -5,6 +5,8 @@ import pytest
 from support.script import Script
 from support.source import NUMBERS
 
+pytestmark = pytest.mark.versions
+
 
 def ids(start, stop):
     return pa.record_batch({"id": pa.array(range(start, stop), pa.int64())})
@@ -56,7 +58,7 @@ def test_many_partitions_of_many_batches(source):
             partitions[-1].append(ids(start, start + rows))
             start += rows
     frame = source.load(Script.of(*partitions, schema=NUMBERS.schema))
-    assert frame.toArrow()["id"].to_pylist() == list(range(start))
+    assert [row.id for row in frame.collect()] == list(range(start))
     assert sorted(int(index) for [index] in source.journal.calls("read")) == list(range(24))
 
 

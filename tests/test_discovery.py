@@ -9,6 +9,8 @@ from support.journal import Journal
 from support.packages import MANIFEST, PLATFORM, entry_of, write_package, write_zip
 from support.source import NUMBERS
 
+pytestmark = pytest.mark.versions
+
 
 @pytest.fixture
 def library(standard_libraries, interface):

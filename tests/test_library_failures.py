@@ -6,6 +6,8 @@ from support.errors import Containing, raises
 from support.script import Script
 from support.source import INFER, NUMBERS, PLAN, READ
 
+pytestmark = pytest.mark.versions
+
 MESSAGE = "disk 🦀 on fire: <name> ${x} 100%s\nsecond line"
 TWO_COLUMNS = pa.record_batch({"id": [1], "other": [2]})
 only_c = pytest.mark.parametrize("interface", ["c"])

@@ -5,6 +5,8 @@ from support.errors import Containing, raises
 from support.libraries import JNI_METHODS
 from support.source import PLAN
 
+pytestmark = pytest.mark.versions
+
 READER_FUNCTIONS = ["create_reader", "prune_columns", "partitions", "close_reader", "read"]
 
 

@@ -5,6 +5,8 @@ import pytest
 from support.script import Field, Script
 from support.source import READ
 
+pytestmark = pytest.mark.versions
+
 WIDE = pa.record_batch(
     {
         "a": [1, 2, 3],

@@ -2,6 +2,9 @@
 
 import pyarrow as pa
 import pytest
+from support.versions import since
+
+pytestmark = pytest.mark.versions
 
 PEOPLE = pa.record_batch({"id": [1, 2], "name": ["Ada", "Grace"]})
 
@@ -41,6 +44,7 @@ def test_the_library_sees_the_users_options_and_path_and_nothing_of_the_catalog(
         assert seen["path"].removeprefix("file:") == options["path"]
 
 
+@since(4, 0)
 def test_a_querys_options_override_the_tables(spark, source, create):
     create(f"TABLE people USING {source.name}", source.options(PEOPLE, partitions=2))
     assert spark.table("people").count() == 4

@@ -11,6 +11,9 @@ from support.random_data import LEAVES, random_batch, random_field
 from support.script import Script
 from support.source import INFER
 from support.values import assert_reads_as
+from support.versions import SPARK, since
+
+pytestmark = pytest.mark.versions
 
 VARIANT = pa.struct(
     [
@@ -118,17 +121,25 @@ def test_intervals_and_null(source):
         {
             "months": pa.array([-14, None], pa.int32()).view(pa.month_interval()),
             "micros": pa.array([None, -(2**63)], pa.duration("us")),
-            "both": pa.array([(1, -2, 3000), None], pa.month_day_nano_interval()),
             "nothing": pa.nulls(2),
             "nested": pa.array([[None], None], pa.list_(pa.null())),
         }
     )
     frame = source.load(batch)
-    kinds = ["interval year to month", "interval day to second", "interval", "void", "array<void>"]
+    kinds = ["interval year to month", "interval day to second", "void", "array<void>"]
     assert [kind for _, kind in frame.dtypes] == kinds
     assert_reads_as(frame, batch)
 
 
+def test_calendar_intervals(source):
+    batch = pa.record_batch({"i": pa.array([(1, -2, 3000), None], pa.month_day_nano_interval())})
+    if SPARK < (4, 0):
+        source.assert_refused(batch, INFER, "does not read", column="i")
+    else:
+        assert_reads_as(source.load(batch), batch)
+
+
+@since(4, 1)
 @pytest.mark.parametrize("given", [False, True], ids=["inferred", "given"])
 def test_time(source, set_conf, given):
     set_conf("spark.sql.timeType.enabled", True)
@@ -139,6 +150,7 @@ def test_time(source, set_conf, given):
     assert_reads_as(frame, batch)
 
 
+@since(4, 0)
 @pytest.mark.parametrize("schema", [None, "v variant, l array<variant>"])
 def test_variant(source, schema):
     variant = t.VariantVal.parseJson('{"a":[1,"🦀"]}')
@@ -153,6 +165,7 @@ def test_variant(source, schema):
     assert rows == [('{"a":[1,"🦀"]}', "[]"), (None, '[{"a":[1,"🦀"]}]')]
 
 
+@since(4, 0)
 def test_a_collation_travels_as_a_plain_string_and_still_applies(source):
     batch = pa.record_batch({"s": ["Ada", "ADA", "Bob"], "l": [["X"], ["x"], ["y"]]})
     frame = source.load(batch, "s string collate UTF8_LCASE, l array<string collate UNICODE_CI>")

@@ -4,8 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import pytest
-from pyspark.errors import PySparkException, StreamingQueryException
-from pyspark.errors.exceptions.captured import convert_exception
+from py4j.java_gateway import is_instance_of
+from py4j.protocol import Py4JJavaError
+from pyspark import SparkContext
+from pyspark.errors import PySparkException
+
+from support.versions import SPARK
 
 LIBRARY = "INVALID_NATIVE_DATA_SOURCE_LIBRARY"
 PACKAGE = "INVALID_NATIVE_DATA_SOURCE_PACKAGE"
@@ -19,6 +23,11 @@ CONDITIONS = {
     f"{PACKAGE}.INVALID_LIBRARY": ("22023", {"path", "library", "reason"}),
     f"{PACKAGE}.UNSUPPORTED_ABI_VERSION": ("22023", {"path", "version", "supported"}),
     f"{PACKAGE}.UNSUPPORTED_PLATFORM": ("22023", {"path", "platform", "platforms"}),
+    f"{LIBRARY}.REPLACED": ("22023", {"path", "loadedChecksum", "checksum"}),
+    "NATIVE_DATA_SOURCE_LIBRARY_NOT_FOUND": ("42K02", {"fileName", "checksum", "path"}),
+    "NATIVE_DATA_SOURCE_PACKAGE_NOT_FOUND": ("42K02", {"fileName", "checksum"}),
+    "NATIVE_DATA_SOURCE_NOT_ALLOWED": ("42501", {"name", "path", "checksum"}),
+    "DATA_SOURCE_NOT_FOUND": ("42K02", {"provider"}),
     "NATIVE_DATA_SOURCE_PACKAGE_CONFLICT": ("42710", {"name", "packages"}),
     "DATA_SOURCE_BATCH_SCAN_NOT_SUPPORTED": ("0A000", {"description"}),
     "DATA_SOURCE_MICRO_BATCH_SCAN_NOT_SUPPORTED": ("0A000", {"description"}),
@@ -41,19 +50,31 @@ class Containing:
         return f"<text containing {self._parts}>"
 
 
+def _java_error(raised: Exception):
+    """A streaming query wraps its error, and Spark 3.5 also that of a task."""
+    error = raised.java_exception if isinstance(raised, Py4JJavaError) else raised._origin
+    wrappers = ["sql.streaming.StreamingQueryException", *["SparkException"] * (SPARK < (4, 0))]
+    gateway = SparkContext._gateway
+    while error.getCause() and any(
+        is_instance_of(gateway, error, f"org.apache.spark.{it}") for it in wrappers
+    ):
+        error = error.getCause()
+    return error
+
+
 @contextmanager
 def raises(condition: str, **expected: object) -> Iterator[None]:
     """Expects the condition with its SQLSTATE, its parameters and a message that shows them all."""
-    with pytest.raises(PySparkException) as raised:
+    with pytest.raises((PySparkException, Py4JJavaError)) as raised:
         yield
-    error = raised.value
-    if isinstance(error, StreamingQueryException):
-        error = convert_exception(error._origin.getCause())
-    message = error._origin.getMessage()
-    assert error.getCondition() == condition, message
+    error = _java_error(raised.value)
+    message = error.getMessage()
+    assert error.getErrorClass() == condition, message
+    if SPARK >= (4, 0) and condition != "DATA_SOURCE_NOT_FOUND":
+        assert raised.value.getCondition() in {condition, "STREAM_FAILED"}
 
     sql_state, names = CONDITIONS[condition]
-    parameters = error.getMessageParameters()
+    parameters = dict(error.getMessageParameters())
     assert message.startswith(f"[{condition}] ")
     assert error.getSqlState() == sql_state
     assert set(parameters) == names

@@ -10,8 +10,12 @@ from urllib.parse import unquote
 PATIENCE_SECONDS = 15
 
 
-def wait_for(condition: Callable[[], object], between: Callable[[], object] = lambda: None) -> bool:
-    deadline = time.monotonic() + PATIENCE_SECONDS
+def wait_for(
+    condition: Callable[[], object],
+    between: Callable[[], object] = lambda: None,
+    seconds: float = PATIENCE_SECONDS,
+) -> bool:
+    deadline = time.monotonic() + seconds
     while not condition():
         if time.monotonic() > deadline:
             return False

@@ -1,15 +1,20 @@
-"""Starts the one JVM of a test run and watches what it prints."""
+"""Starts a JVM and watches what it prints."""
 
+import gc
 import os
 import re
 import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
+import pyspark
 import pytest
 from pyspark import SparkConf, SparkContext
 from pyspark.java_gateway import launch_gateway
 from pyspark.sql import SparkSession
+
+from support.versions import SPARK
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 DIST = REPOSITORY / "dist"
@@ -27,20 +32,46 @@ def fail_on_jni_complaint(output: str) -> None:
         pytest.fail(complaint[0], pytrace=False)
 
 
+def _spark_home(home: Path) -> Path:
+    """Links to PySpark's folders, because the workers of a local cluster write under SPARK_HOME."""
+    spark_home = home / "spark"
+    spark_home.mkdir()
+    for folder in ["bin", "jars", "python"]:
+        (spark_home / folder).symlink_to(Path(pyspark.__file__).parent / folder)
+    return spark_home
+
+
 class Jvm:
     """Stock Spark under -Xcheck:jni, which knows of Ferrule only through `spark.jars`."""
 
-    def __init__(self, home: Path) -> None:
+    def __init__(
+        self,
+        home: Path,
+        settings: dict[str, object] | None = None,
+        java_options: Sequence[str] = (),
+    ) -> None:
+        self.home = home
+        self.temp = home / "tmp"
         self.packages = home / "packages"
         self.library_path = home / "java-library-path"
         self.prefix = home / "prefix"
         self.load_journal = home / "loads.journal"
-        for folder in (self.packages, self.library_path, self.prefix / "bin", self.prefix / "lib"):
-            folder.mkdir(parents=True)
+        for folder in (
+            self.temp,
+            self.packages,
+            self.library_path,
+            self.prefix / "bin",
+            self.prefix / "lib",
+        ):
+            folder.mkdir(parents=True, exist_ok=True)
 
-        conf = self._conf(home)
+        conf = self._conf(home, java_options)
+        conf.setAll([(key, str(value)) for key, value in (settings or {}).items()])
         log = home / "jvm.log"
         with pytest.MonkeyPatch.context() as patch, log.open("wb") as output:
+            patch.chdir(home)
+            patch.setenv("SPARK_HOME", str(_spark_home(home)))
+            patch.setenv("SPARK_SCALA_VERSION", "2.13" if SPARK >= (4, 0) else "2.12")
             patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
             patch.setenv("PYSPARK_PYTHON", sys.executable)
             patch.setenv("PATH", str(self.prefix / "bin"), prepend=os.pathsep)
@@ -50,10 +81,11 @@ class Jvm:
         self._process = gateway.proc
         self._log = log.open(errors="replace")
 
-    def _conf(self, home: Path) -> SparkConf:
+    def _conf(self, home: Path, more_java_options: Sequence[str]) -> SparkConf:
         java_options = [
             "-Xcheck:jni",
-            f"-Djava.library.path={self.library_path}",
+            f"-Dlog4j2.configurationFile={Path(__file__).with_name('log4j2.properties')}",
+            f"-Djava.io.tmpdir={self.temp}",
             f"-XX:ErrorFile={home}/hs_err_pid%p.log",
             # Short queries finish sooner without the optimizing compiler and collector threads.
             "-XX:TieredStopAtLevel=1",
@@ -64,7 +96,13 @@ class Jvm:
             "spark.master": "local[2]",
             "spark.app.name": "ferrule-tests",
             "spark.jars": str(DIST / "ferrule.jar"),
-            "spark.driver.extraJavaOptions": " ".join(java_options),
+            "spark.driver.extraJavaOptions": " ".join(
+                [*java_options, f"-Djava.library.path={self.library_path}", *more_java_options]
+            ),
+            # Each executor of a local cluster has its own working folder.
+            "spark.executor.extraJavaOptions": " ".join(
+                [*java_options, f"-Djava.library.path={home}/executor-lib"]
+            ),
             "spark.driver.host": "127.0.0.1",
             "spark.ui.enabled": "false",
             "spark.ui.showConsoleProgress": "false",
@@ -78,6 +116,14 @@ class Jvm:
     def new_output(self) -> str:
         """What the JVM has printed since the last call."""
         return self._log.read()
+
+    def collect_garbage(self) -> None:
+        gc.collect()
+        self.spark._jvm.System.gc()
+
+    def served_copies(self) -> list[Path]:
+        """The packages that the driver holds for executors."""
+        return list(self.temp.glob("ferrule-*/copy-*/*"))
 
     def is_alive(self) -> bool:
         return self._process.poll() is None

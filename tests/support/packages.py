@@ -1,5 +1,6 @@
 """Writes .sparkpkg files."""
 
+import hashlib
 import json
 import platform
 import zipfile
@@ -31,3 +32,7 @@ def write_zip(path: Path, entries: dict[str, str | bytes]) -> Path:
         for name, content in entries.items():
             archive.writestr(name, content)
     return path
+
+
+def checksum(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()

@@ -21,6 +21,12 @@ READ = "read"
 NUMBERS = pa.record_batch({"id": [1, 2, 3]})
 
 
+def build_of(frame: DataFrame) -> int:
+    """The one number in all rows."""
+    [(number,)] = set(frame.collect())
+    return number
+
+
 class Source:
     def __init__(self, spark: SparkSession, name: str, parent: Path) -> None:
         self.spark = spark
@@ -41,12 +47,18 @@ class Source:
         reader = self.spark.read.format(self.name).options(**self.options(data, **options))
         return reader.load(schema=schema)
 
-    def build_number(self) -> int:
-        """Which build answers to this name, as a query returns it."""
+    def build_options(self) -> dict[str, str]:
+        """The options that make the library return its build's number, from four tasks."""
         script = Script.of(pa.record_batch({"build": [0]}))
         script.batch.at(0).buffers[1] = BUILD_NUMBER
-        [(number,)] = self.load(script).collect()
-        return number
+        return self.options(script, partitions=4)
+
+    def load_build(self) -> DataFrame:
+        return self.spark.read.format(self.name).load(**self.build_options())
+
+    def build_number(self) -> int:
+        """Which build answers to this name, as a query returns it."""
+        return build_of(self.load_build())
 
     def assert_works(self) -> None:
         assert self.load().collect() == [(1,), (2,), (3,)]

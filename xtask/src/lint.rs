@@ -3,7 +3,7 @@
 use anyhow::Result;
 use xshell::cmd;
 
-use crate::python::Python;
+use crate::python::{NEWEST_SPARK, Python};
 use crate::workspace::Workspace;
 
 pub fn run(workspace: &Workspace) -> Result<()> {
@@ -28,7 +28,7 @@ pub fn run(workspace: &Workspace) -> Result<()> {
             .run()?;
     }
 
-    let python = Python::with_spark(workspace)?;
+    let python = Python::with_spark(workspace, NEWEST_SPARK)?;
     python.module("ruff").arg("check").run()?;
     python.module("ruff").args(["format", "--check"]).run()?;
     python.module("mypy").run()?;

@@ -5,6 +5,7 @@ mod dist;
 mod jar;
 mod lint;
 mod python;
+mod test;
 mod workspace;
 
 use std::path::PathBuf;
@@ -12,9 +13,8 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
-use xshell::cmd;
 
-use crate::python::Python;
+use crate::python::{NEWEST_SPARK, Python};
 use crate::workspace::Workspace;
 
 /// Builds, tests and benchmarks Ferrule.
@@ -26,12 +26,8 @@ enum Task {
         /// A Parquet file or folder of your own, instead of TPC-H lineitem.
         path: Option<PathBuf>,
     },
-    /// Runs the Rust tests, and then the tests on real Spark.
-    Test {
-        /// Arguments for pytest, such as `-k decimal`. With any, the Rust tests are skipped.
-        #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
-        pytest: Vec<String>,
-    },
+    /// Runs the Rust tests, all tests on the newest Spark, and the version-sensitive ones on the oldest.
+    Test(test::Arguments),
     /// Writes the jar and the connectors' packages to dist/.
     Dist,
     /// Times Ferrule against its peers on real Spark.
@@ -58,7 +54,7 @@ fn run(task: Task) -> Result<()> {
     let workspace = Workspace::open()?;
     match task {
         Task::Demo { path } => demo(&workspace, path.map(|path| caller_folder.join(path))),
-        Task::Test { pytest } => test(&workspace, &pytest),
+        Task::Test(arguments) => test::run(&workspace, &arguments),
         Task::Dist => dist::build(&workspace),
         Task::Bench { arguments } => bench(&workspace, &arguments),
         Task::Lint => lint::run(&workspace),
@@ -70,22 +66,10 @@ fn demo(workspace: &Workspace, path: Option<PathBuf>) -> Result<()> {
         anyhow::ensure!(path.exists(), "{} does not exist", path.display());
     }
     dist::build(workspace)?;
-    Ok(Python::with_spark(workspace)?
+    Ok(Python::with_spark(workspace, NEWEST_SPARK)?
         .command()
         .arg("examples/demo.py")
         .args(path)
-        .run()?)
-}
-
-fn test(workspace: &Workspace, pytest: &[String]) -> Result<()> {
-    if pytest.is_empty() {
-        cmd!(workspace.shell, "cargo test --workspace --locked").run()?;
-    }
-    dist::build(workspace)?;
-    Ok(Python::with_spark(workspace)?
-        .module("pytest")
-        .args(["-c", "tests/pytest.ini", "tests"])
-        .args(pytest)
         .run()?)
 }
 
@@ -95,7 +79,7 @@ fn bench(workspace: &Workspace, arguments: &[String]) -> Result<()> {
         .maven("bench/peers")
         .args(["compile", "jar:jar", "dependency:copy-dependencies"])
         .run()?;
-    Ok(Python::with_spark(workspace)?
+    Ok(Python::with_spark(workspace, NEWEST_SPARK)?
         .module("bench")
         .args(arguments)
         .run()?)

@@ -7,7 +7,8 @@ use xshell::{Cmd, cmd};
 
 use crate::workspace::Workspace;
 
-const SPARK_VERSION: &str = "4.3.0";
+pub const OLDEST_SPARK: &str = "3.5.10";
+pub const NEWEST_SPARK: &str = "4.3.0";
 
 pub struct Python<'a> {
     workspace: &'a Workspace,
@@ -16,9 +17,9 @@ pub struct Python<'a> {
 
 impl<'a> Python<'a> {
     /// An environment with PySpark and `requirements.txt`. It is set up again when either changes.
-    pub fn with_spark(workspace: &'a Workspace) -> Result<Self> {
+    pub fn with_spark(workspace: &'a Workspace, version: &str) -> Result<Self> {
         let shell = &workspace.shell;
-        let folder = workspace.root.join(format!("target/spark-{SPARK_VERSION}"));
+        let folder = workspace.root.join(format!("target/spark-{version}"));
         let (system, interpreter) = if cfg!(windows) {
             ("python", "Scripts/python.exe")
         } else {
@@ -29,15 +30,12 @@ impl<'a> Python<'a> {
             interpreter: folder.join(interpreter),
         };
 
-        let wanted = format!(
-            "pyspark=={SPARK_VERSION}\n{}",
-            shell.read_file("requirements.txt")?
-        );
+        let spark = format!("pyspark=={version}");
+        let wanted = format!("{spark}\n{}", shell.read_file("requirements.txt")?);
         let installed = folder.join("installed.txt");
         if shell.read_file(&installed).ok().as_ref() != Some(&wanted) {
-            eprintln!("Installing Spark {SPARK_VERSION} into {}", folder.display());
+            eprintln!("Installing Spark {version} into {}", folder.display());
             cmd!(shell, "{system} -m venv {folder}").run()?;
-            let spark = format!("pyspark=={SPARK_VERSION}");
             python
                 .module("pip")
                 .args([

@@ -1,0 +1,44 @@
+"""Jars for tests: built from a few lines of Java, or fetched with Maven."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pyspark
+
+from support.jvm import REPOSITORY
+from support.packages import write_zip
+
+SPARK_JARS = Path(pyspark.__file__).parent / "jars"
+
+
+def csv_source_jar(jar: Path, class_name: str, short_name: str | None = None) -> Path:
+    """A Java data source that reads CSV, registered under a short name if it is given one."""
+    package, simple_name = class_name.rsplit(".", 1)
+    folder = jar.with_suffix("")
+    folder.mkdir()
+    source = folder / f"{simple_name}.java"
+    source.write_text(
+        f"""package {package};
+        public class {simple_name}
+            extends org.apache.spark.sql.execution.datasources.csv.CSVFileFormat {{
+          public String shortName() {{ return "{short_name}"; }}
+        }}"""
+    )
+    javac = Path(os.environ["JAVA_HOME"], "bin", "javac") if "JAVA_HOME" in os.environ else "javac"
+    subprocess.run([javac, "-proc:none", "-cp", f"{SPARK_JARS}/*", source], check=True)
+    entries = {f"{class_name.replace('.', '/')}.class": source.with_suffix(".class").read_bytes()}
+    if short_name:
+        entries["META-INF/services/org.apache.spark.sql.sources.DataSourceRegister"] = class_name
+    return write_zip(jar, entries)
+
+
+def maven_jar(group: str, artifact: str, version: str) -> Path:
+    jar = REPOSITORY / "target" / "test-jars" / f"{artifact}-{version}.jar"
+    if not jar.exists():
+        goal = "org.apache.maven.plugins:maven-dependency-plugin:3.11.0:copy"
+        options = [f"-Dartifact={group}:{artifact}:{version}", f"-DoutputDirectory={jar.parent}"]
+        subprocess.run(
+            ["mvn", "--batch-mode", "--quiet", goal, *options], cwd=REPOSITORY, check=True
+        )
+    return jar

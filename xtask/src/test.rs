@@ -1,0 +1,112 @@
+//! The tests: Rust's, and those on each real Spark.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use xshell::cmd;
+
+use crate::dist;
+use crate::python::{NEWEST_SPARK, OLDEST_SPARK, Python};
+use crate::workspace::Workspace;
+
+const OLDEST_JAVA: u32 = 17;
+
+/// A release of each supported Spark, and the newest Java that it runs on.
+const SPARKS: [(&str, u32); 5] = [
+    (OLDEST_SPARK, 17),
+    ("4.0.5", 21),
+    ("4.1.4", 21),
+    ("4.2.1", 25),
+    (NEWEST_SPARK, 25),
+];
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Runs the version-sensitive tests on every supported Spark, each on Java 17 and on its newest.
+    #[arg(long)]
+    all_versions: bool,
+    /// Runs only the tests on this version of Spark, such as 4.2.0.
+    #[arg(long, conflicts_with = "all_versions")]
+    spark: Option<String>,
+    /// Arguments for pytest, such as `-k decimal`. With any, the Rust tests are skipped.
+    #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
+    pytest: Vec<String>,
+}
+
+pub fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
+    if arguments.pytest.is_empty() && arguments.spark.is_none() {
+        cmd!(workspace.shell, "cargo test --workspace --locked").run()?;
+    }
+    dist::build(workspace)?;
+
+    // Each run is a Spark, and a Java if it is not to be the default one.
+    let runs: Vec<(&str, Option<u32>)> = match &arguments.spark {
+        Some(spark) => vec![(spark, None)],
+        None if arguments.all_versions => {
+            let mut runs: Vec<_> = SPARKS
+                .iter()
+                .flat_map(|&(spark, newest)| [(spark, Some(OLDEST_JAVA)), (spark, Some(newest))])
+                .collect();
+            runs.dedup();
+            runs
+        }
+        None => vec![(NEWEST_SPARK, None), (OLDEST_SPARK, None)],
+    };
+    let mut failed = Vec::new();
+    for (spark, java) in runs {
+        let name = format!(
+            "Spark {spark}{}",
+            java.map(|java| format!(" on Java {java}"))
+                .unwrap_or_default()
+        );
+        eprintln!("Testing with {name}");
+        let mut pytest = Python::with_spark(workspace, spark)?
+            .module("pytest")
+            .args(["-c", "tests/pytest.ini", "tests"]);
+        if spark != NEWEST_SPARK || java.is_some_and(|java| java != OLDEST_JAVA) {
+            pytest = pytest.args(["-m", "versions"]);
+        }
+        if let Some(java) = java {
+            pytest = pytest.env("JAVA_HOME", jdk(workspace, java)?);
+        }
+        if pytest.args(&arguments.pytest).run().is_err() {
+            failed.push(name);
+        }
+    }
+    ensure!(failed.is_empty(), "tests failed with {}", failed.join(", "));
+    Ok(())
+}
+
+/// The JDK that `JAVA_HOME_<version>` names, or one of the system's, or else conda-forge's.
+fn jdk(workspace: &Workspace, version: u32) -> Result<PathBuf> {
+    let shell = &workspace.shell;
+    let variable = format!("JAVA_HOME_{version}");
+    let prefix = workspace.root.join(format!("target/jdk-{version}"));
+    let downloaded = prefix.join("lib/jvm");
+    let is_wanted = |home: &Path| {
+        let release = shell.read_file(home.join("release")).unwrap_or_default();
+        let major = release
+            .split("JAVA_VERSION=\"")
+            .nth(1)
+            .and_then(|rest| rest.split(['.', '"']).next());
+        major == Some(&version.to_string()) && home.join("bin/javac").exists()
+    };
+    let installed = shell.read_dir("/usr/lib/jvm").unwrap_or_default();
+    let mut known = shell
+        .var_os(&variable)
+        .map(PathBuf::from)
+        .into_iter()
+        .chain(installed)
+        .chain([downloaded.clone()]);
+    if let Some(home) = known.find(|home| is_wanted(home)) {
+        return Ok(home);
+    }
+    let package = format!("openjdk={version}");
+    cmd!(
+        shell,
+        "micromamba create --quiet --yes --prefix {prefix} --channel conda-forge {package}"
+    )
+    .run()
+    .with_context(|| format!("found no JDK {version}: set {variable}, or install micromamba"))?;
+    Ok(downloaded)
+}
