@@ -3,10 +3,10 @@
 import argparse
 from itertools import product
 
-from bench import engines, five_rows, memory, report, scan, worker
+from bench import engines, five_rows, lookup, memory, report, scan, worker
 from bench.shapes import MILLION, SHAPES
 
-PARTS = ["scan", "five-rows", "memory"]
+PARTS = ["scan", "five-rows", "memory", "lookup"]
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -42,6 +42,8 @@ def main() -> None:
                 targets += scan.run([scan.Case(*case) for case in matrix], running, chosen.runs)
     if "memory" in chosen.parts:
         targets += memory.run()
+    if "lookup" in chosen.parts:
+        targets += lookup.run()
     report.targets(targets)
 
 

@@ -44,19 +44,19 @@ class Engine:
         }
 
 
-_OUR_JAR = [ROOT / "dist" / "ferrule.jar"]
+OUR_JAR = [ROOT / "dist" / "ferrule.jar"]
 _OUR_CONF = {PATHS: f"{SCRATCH / 'packages'},{ROOT / 'dist'}"}
-_PEER_JARS = sorted((ROOT / "bench" / "peers" / "target").glob("*.jar"))
+PEER_JARS = sorted((ROOT / "bench" / "peers" / "target").glob("*.jar"))
 _PROPOSAL = "dev.ferrule.bench.ProposalSource"
 _PEER_LIBRARY = f"-Dbench.library={LIBRARIES / 'libbench_source_jni.so'}"
 _NO_CHECKS = "-Darrow.enable_unsafe_memory_access=true -Darrow.enable_null_check_for_get=false"
 
-FERRULE_C = Engine("Ferrule C", "bench_c", _OUR_JAR, conf=_OUR_CONF)
-FERRULE_JNI = Engine("Ferrule JNI", "bench_jni", _OUR_JAR, conf=_OUR_CONF)
-PROPOSAL = Engine("proposal", _PROPOSAL, _PEER_JARS, _PEER_LIBRARY)
-UNCHECKED = Engine("unchecked", _PROPOSAL, _PEER_JARS, f"{_PEER_LIBRARY} {_NO_CHECKS}")
+FERRULE_C = Engine("Ferrule C", "bench_c", OUR_JAR, conf=_OUR_CONF)
+FERRULE_JNI = Engine("Ferrule JNI", "bench_jni", OUR_JAR, conf=_OUR_CONF)
+PROPOSAL = Engine("proposal", _PROPOSAL, PEER_JARS, _PEER_LIBRARY)
+UNCHECKED = Engine("unchecked", _PROPOSAL, PEER_JARS, f"{_PEER_LIBRARY} {_NO_CHECKS}")
 PYTHON = Engine("Python", worker.PYTHON_FORMAT)
-ON_HEAP = Engine("on-heap", "dev.ferrule.bench.OnHeapSource", _PEER_JARS)
+ON_HEAP = Engine("on-heap", "dev.ferrule.bench.OnHeapSource", PEER_JARS)
 
 OURS = [FERRULE_C, FERRULE_JNI]
 ENGINES = [*OURS, PROPOSAL, UNCHECKED, PYTHON, ON_HEAP]

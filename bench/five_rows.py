@@ -1,5 +1,6 @@
 """The fixed cost of a query: its lookup, schema, plan and one task."""
 
+from random import Random
 from statistics import median
 
 from bench import report
@@ -17,7 +18,8 @@ def run(engines: list[Running]) -> list[Target]:
     seconds: dict[str, list[float]] = {it.engine.name: [] for it in engines}
     answers = set()
     for turn in range(ROUNDS):
-        for it in engines:
+        # An engine's compiler may still be at work during the next one's turn.
+        for it in Random(turn).sample(engines, len(engines)):
             if it.engine is not PYTHON or turn < PYTHON_ROUNDS:
                 timed = it.aggregate(file, 1, INTS.aggregates())
                 seconds[it.engine.name].append(timed.seconds)

@@ -1,5 +1,6 @@
 """What runs in an engine's own process."""
 
+import os
 import re
 import time
 from collections.abc import Iterator
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import pyarrow as pa
+import pyspark
 from pyspark import SparkConf, SparkContext
 from pyspark.sql import SparkSession
 from pyspark.sql.datasource import DataSource, DataSourceReader, InputPartition
@@ -49,6 +51,8 @@ class PythonSource(DataSource):
 
 
 def start(conf: dict[str, str], python_source: bool) -> None:
+    # A local cluster starts its executors from this installation.
+    os.environ.update(SPARK_HOME=str(Path(pyspark.__file__).parent), SPARK_SCALA_VERSION="2.13")
     spark = SparkSession(SparkContext(conf=SparkConf().setAll(list(conf.items()))))
     if python_source:
         spark.dataSource.register(PythonSource)
@@ -73,3 +77,12 @@ def aggregate(source: str, options: dict[str, str], aggregates: list[str]) -> Ti
 def peak_resident_mib() -> float:
     status = Path(f"/proc/{jvm().ProcessHandle.current().pid()}/status").read_text()
     return int(re.findall(r"VmHWM:\s*(\d+) kB", status)[0]) / 1024
+
+
+def lookup_millis(source: str, count: int) -> float:
+    """The mean time for Spark to find a format."""
+    return float(jvm().dev.ferrule.bench.LookupTimer.millis(source, count))
+
+
+def set_conf(key: str, value: str) -> None:
+    SparkSession.active().conf.set(key, value)
