@@ -38,12 +38,15 @@ class Scan:
 
     def __init__(self, running: Running, file: Path, query: list[str]) -> None:
         self.engine = running.engine
-        self._seconds = lambda passes: running.aggregate(file, passes, query).seconds
+        self._running, self._file, self._query = running, file, query
         self.pass_seconds: list[float] = []
         self._passes = 1
         for _ in range(0 if self.engine is PYTHON else WARM_UP_RUNS):
             self.time()
             self._passes = math.ceil(RUN_SECONDS / max(self.pass_seconds.pop(), RUN_SECONDS / 50))
+
+    def _seconds(self, passes: int) -> float:
+        return self._running.aggregate(self._file, passes, self._query).seconds
 
     def time(self) -> None:
         # A query over no batches has the fixed cost, which the five-row query reports instead.
