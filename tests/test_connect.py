@@ -81,6 +81,19 @@ def test_each_session_reads_its_own_build_at_the_same_time(client, port, builds,
             assert Source(source.spark, "servers", tmp_path).build_number() == builds[3].number
 
 
+def test_add_jar_gives_no_session_a_package(client, port, builds, tmp_path):
+    @client.call
+    def _(_):
+        adding, other = connect(port), connect(port)
+        jar = write_package(tmp_path / "shared.jar", builds[0].path, "servers", "by_add_jar")
+        adding.sql(f"ADD JAR '{jar}'")
+        for session, mentions in [(adding, 1), (other, 0)]:
+            assert Source(session, "servers", tmp_path).build_number() == builds[3].number
+            rows = session.read.format("ferrule_sources").load().collect()
+            assert "by_add_jar" not in {row.name for row in rows}
+            assert sum("use addArtifact" in str(row.reason) for row in rows) == mentions
+
+
 def test_sql_tables_the_listing_and_errors(client, port, builds, tmp_path):
     @client.call
     def _(_):

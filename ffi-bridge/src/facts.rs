@@ -1,4 +1,4 @@
-//! What Java's `SessionFacts` reports of a session.
+//! What Java's `NativeSession` reports of a session.
 
 use ferrule_loader::Options;
 use ferrule_registry::{AddedFile, PATHS_SETTING, SessionFacts};
@@ -22,19 +22,21 @@ pub fn read(
     };
     while let Some(kind) = fields.next() {
         let mut field = || fields.next().ok_or_else(malformed);
-        let list = match kind.as_str() {
-            "file" => &mut facts.files,
-            "jar" => &mut facts.jars,
-            _ => {
-                facts.manifests.push(field()?);
-                continue;
-            }
+        let mut added = || {
+            Ok::<_, Error>(AddedFile {
+                scope: field()?,
+                uri: field()?,
+                time: field()?.parse().map_err(|_| malformed())?,
+            })
         };
-        list.push(AddedFile {
-            scope: field()?,
-            uri: field()?,
-            time: field()?.parse().map_err(|_| malformed())?,
-        });
+        match kind.as_str() {
+            "file" => facts.files.push(added()?),
+            "jar" => facts.jars.push(added()?),
+            "ancestor" => facts.ancestors.push(field()?),
+            "manifest" => facts.manifests.push(field()?),
+            "shared manifest" => facts.shared_manifests.push(field()?),
+            _ => return Err(malformed()),
+        }
     }
     Ok(facts)
 }

@@ -1,33 +1,24 @@
 //! One Spark context on one node: gets hold of the file that a location names.
 
-use std::collections::HashMap;
 use std::fs::{self, File};
-use std::io;
 use std::iter::once;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use tempfile::TempDir;
-
+use crate::download::{Download, RemoteFiles};
+use crate::registry::Interface;
 use crate::shipping::Outbox;
 use crate::{
-    Error, LocalLibrary, Location, Network, Origin, Registry, ServedCopy, Settings, installed, lock,
+    Error, LocalLibrary, Location, Network, Origin, Registry, ServedCopy, Settings, installed,
 };
 
 /// A registry under the settings of one Spark context.
 pub struct Application {
     pub(crate) registry: Arc<Registry>,
     pub(crate) settings: Settings,
-    network: Box<dyn Network>,
+    network: Arc<dyn Network>,
     outbox: Outbox,
-    /// The remote files of `--files` that Spark has not brought to the driver, by URI.
-    downloads: Mutex<HashMap<String, Result<Download, String>>>,
-}
-
-/// A fetched file, which is removed on drop.
-struct Download {
-    path: PathBuf,
-    _folder: TempDir,
+    remote_files: RemoteFiles,
 }
 
 impl Application {
@@ -36,9 +27,9 @@ impl Application {
         Self {
             registry,
             settings,
-            network,
+            network: network.into(),
             outbox: Outbox::default(),
-            downloads: Mutex::default(),
+            remote_files: RemoteFiles::default(),
         }
     }
 
@@ -78,7 +69,7 @@ impl Application {
     /// Removes what this application has served or downloaded, although its tables may linger.
     pub fn stop(&self) {
         self.outbox.remove_files();
-        lock(&self.downloads).clear();
+        self.remote_files.remove_files();
     }
 
     /// The copy for executors, if there are any and the location is a package.
@@ -100,8 +91,24 @@ impl Application {
             .map(Some)
     }
 
-    /// The library's bytes, for looking at them.
-    pub(crate) fn read_library(&self, location: &Location) -> Result<File, Error> {
+    /// What `inspect` says of the library's bytes, if it may load. It runs once for a checksum.
+    pub(crate) fn interface_of(
+        &self,
+        location: &Location,
+        inspect: impl FnOnce(File) -> Interface,
+    ) -> Interface {
+        self.settings
+            .check_allowed(location)
+            .map_err(|error| error.to_string())?;
+        let inspect = || self.read_library(location).map(inspect);
+        let known = self
+            .registry
+            .interfaces
+            .get_or_insert_with(&location.checksum, inspect);
+        known.map_err(|error| error.to_string())?
+    }
+
+    fn read_library(&self, location: &Location) -> Result<File, Error> {
         if location.origin != Origin::Installed {
             return self.with_package(location, |file| self.registry.store.extract(file, location));
         }
@@ -111,26 +118,10 @@ impl Application {
         })
     }
 
-    /// A remote file, fetched at most once: this is on the path of every lookup.
-    pub(crate) fn download_once(&self, uri: &str, name: &str) -> Result<PathBuf, String> {
-        let mut downloads = lock(&self.downloads);
-        let download = downloads
-            .entry(uri.to_owned())
-            .or_insert_with(|| self.download(uri, name).map_err(|error| error.to_string()));
-        download
-            .as_ref()
-            .map(|download| download.path.clone())
-            .map_err(String::clone)
-    }
-
-    fn download(&self, url: &str, name: &str) -> io::Result<Download> {
-        let folder = self.registry.store.private_folder()?;
-        let path = folder.path().join(name);
-        self.network.fetch(url, &path)?;
-        Ok(Download {
-            path,
-            _folder: folder,
-        })
+    /// The driver's copy of a file on another file system.
+    pub(crate) fn remote_file(&self, uri: &str, name: &str) -> Result<PathBuf, String> {
+        self.remote_files
+            .get(uri, name, &self.registry.store, &self.network)
     }
 
     fn installed_library(&self, location: &Location) -> Result<PathBuf, Error> {
@@ -176,9 +167,11 @@ impl Application {
                 "it has been replaced or removed, so create the DataFrame again".to_owned(),
             ));
         };
-        let download = self.download(url, &location.checksum).map_err(|error| {
-            location.package_not_found(format!("it cannot be fetched from the driver: {error}"))
-        })?;
+        let download = Download::prepare(&self.registry.store, &location.checksum)
+            .and_then(|download| self.network.fetch(url, &download.path).map(|()| download))
+            .map_err(|error| {
+                location.package_not_found(format!("it cannot be fetched from the driver: {error}"))
+            })?;
         attempt(&download.path).unwrap_or_else(|| {
             Err(location.package_not_found("the driver's copy has another checksum".to_owned()))
         })

@@ -10,6 +10,7 @@
 mod application;
 mod archive;
 mod checksum;
+mod download;
 mod error;
 mod installed;
 mod location;

@@ -45,8 +45,11 @@ impl Defect {
 impl Manifest {
     pub fn parse(json: &[u8]) -> Result<Self, String> {
         let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
-        let root = serde_json::from_slice(json)
-            .map_err(|error| format!("{MANIFEST_NAME} is not JSON in UTF-8: {error}"))?;
+        let json = str::from_utf8(json).map_err(|_| {
+            format!("{MANIFEST_NAME} is in another encoding, such as UTF-16; save it as UTF-8")
+        })?;
+        let root = serde_json::from_str(json)
+            .map_err(|error| format!("{MANIFEST_NAME} is not JSON: {error}"))?;
         let Value::Object(root) = root else {
             return Err(format!("{MANIFEST_NAME} must hold a JSON object"));
         };

@@ -4,11 +4,18 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Mutex;
 
+use quick_cache::sync::Cache;
+
 use crate::Platform;
 use crate::checksum::Checksums;
 use crate::installed::SearchPath;
 use crate::pool::Pool;
 use crate::store::Store;
+
+const REMEMBERED_INTERFACES: usize = 4096;
+
+/// The interface that a library exports, or why it has none.
+pub(crate) type Interface = Result<&'static str, String>;
 
 /// The facts of a process that decide where libraries are.
 #[derive(Debug)]
@@ -27,6 +34,8 @@ pub struct Environment {
 pub struct Registry {
     pub(crate) installed: SearchPath,
     pub(crate) checksums: Checksums,
+    /// By checksum.
+    pub(crate) interfaces: Cache<String, Interface>,
     pub(crate) pool: Mutex<Pool>,
     pub(crate) store: Store,
 }
@@ -37,6 +46,7 @@ impl Registry {
         Self {
             installed: SearchPath::new(&environment.library_path, &environment.program_path),
             checksums: Checksums::new(),
+            interfaces: Cache::new(REMEMBERED_INTERFACES),
             pool: Mutex::new(Pool::new()),
             store: Store::new(environment.temp_folder, environment.platform),
         }

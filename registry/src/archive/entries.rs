@@ -98,7 +98,20 @@ fn root_folder(files: &BTreeMap<String, usize>) -> Result<String, String> {
     match folders[..] {
         _ if folders.contains(&"") => Ok(String::new()),
         [only] if only.matches('/').count() == 1 => Ok(only.to_owned()),
-        [] => Err(format!("it has no {MANIFEST_NAME} at its root")),
+        [] => {
+            let is_near = |name: &&String| {
+                let name = name.to_lowercase();
+                name.contains(MANIFEST_NAME) || name.ends_with(".sparkpkg")
+            };
+            let instead = files
+                .keys()
+                .find(is_near)
+                .map(|name| format!(", only {name}"));
+            Err(format!(
+                "it has no {MANIFEST_NAME} at its root{}",
+                instead.unwrap_or_default()
+            ))
+        }
         _ => Err(format!(
             "it has no {MANIFEST_NAME} at its root, only in {}; zip the contents of one package",
             folders.join(" and ")

@@ -1,6 +1,7 @@
 //! The packages among the files and jars that were given to Spark, as files on the driver.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -15,12 +16,15 @@ use crate::{Application, Origin};
 /// The scope of what was added outside any session, and is there for all.
 const APPLICATION_SCOPE: &str = "default";
 
+const NOT_LOCAL: &str = "it is not a local file; name it *.sparkpkg and use ADD FILE or --files";
+const OWNER_UNKNOWN: &str = "ADD JAR gives a jar to all sessions, and this one is isolated from the \
+    others; use addArtifact, or name it *.sparkpkg and use ADD FILE";
+
 /// The latest first. Of those that were there from the start, files come before jars, and the last
 /// of a list before the first.
 pub(super) fn list(application: &Application, facts: &SessionFacts) -> Candidates {
     let settings = &application.settings;
     let added_at = |file: &AddedFile| Some(file.time).filter(|&time| time > settings.start_time);
-    let is_ours = |file: &&AddedFile| file.scope == APPLICATION_SCOPE || file.scope == facts.id;
     let mut candidates = Candidates::default();
     let mut add =
         |origin, uri: &str, path: Result<PathBuf, String>, added_at| match path.and_then(|path| {
@@ -49,7 +53,7 @@ pub(super) fn list(application: &Application, facts: &SessionFacts) -> Candidate
             add(Origin::AddedFile, uri, path, None);
         }
     }
-    for file in facts.files.iter().filter(is_ours) {
+    for file in without_inherited_copies(&facts.files, facts) {
         if let Some(name) = package_name(without_alias(&file.uri)) {
             let subfolder = if file.scope == APPLICATION_SCOPE {
                 ""
@@ -64,6 +68,7 @@ pub(super) fn list(application: &Application, facts: &SessionFacts) -> Candidate
             );
         }
     }
+    let mut names_seen = HashSet::new();
     for url in facts.manifests.iter().rev() {
         let Some((jar, _)) = url
             .strip_prefix("jar:")
@@ -71,24 +76,48 @@ pub(super) fn list(application: &Application, facts: &SessionFacts) -> Candidate
         else {
             continue;
         };
-        // `ADD JAR` puts a jar on the class path of all sessions, but records whose it is.
-        let records: Vec<_> = facts
-            .jars
-            .iter()
-            .filter(|record| file_name(&record.uri) == file_name(jar))
-            .collect();
-        let latest = records.iter().copied().filter(is_ours).map(added_at).max();
-        if latest.is_some() || records.is_empty() {
-            add(
-                Origin::Jar,
-                jar,
-                local_path(jar).ok_or_else(|| "it is not a local file".to_owned()),
-                latest.flatten(),
-            );
+        // Spark records a jar only by its file name, which any session can give to another jar.
+        let name = file_name(jar);
+        let records = without_inherited_copies(&facts.jars, facts)
+            .filter(|record| file_name(&record.uri) == name);
+        let latest = records
+            .filter(|record| added_at(record).is_some())
+            .max_by_key(|record| record.time);
+        let path = local_path(jar).ok_or_else(|| NOT_LOCAL.to_owned());
+        if !facts.shared_manifests.contains(url) {
+            let own = latest.filter(|_| names_seen.insert(name));
+            add(Origin::Jar, jar, path, own.and_then(added_at));
+        } else if let Some(record) = latest {
+            match record.scope.as_str() {
+                APPLICATION_SCOPE => add(Origin::Jar, jar, path, added_at(record)),
+                _ => add(Origin::Jar, &name, Err(OWNER_UNKNOWN.to_owned()), None),
+            }
         }
     }
     candidates.files.sort_by_key(|file| Reverse(file.added_at));
     candidates
+}
+
+/// Cloning a session adds its artifacts anew, which must not make them later than its other files.
+fn without_inherited_copies<'a>(
+    records: &'a [AddedFile],
+    facts: &'a SessionFacts,
+) -> impl Iterator<Item = &'a AddedFile> {
+    let age = |record: &AddedFile| facts.ancestors.iter().position(|id| *id == record.scope);
+    let is_copy = move |record: &AddedFile| {
+        let is_original = |other: &AddedFile| {
+            age(other) > age(record) && file_name(&other.uri) == file_name(&record.uri)
+        };
+        record.scope != APPLICATION_SCOPE
+            && !facts.ancestors.is_empty()
+            && records.iter().any(is_original)
+    };
+    let is_ours = move |record: &AddedFile| {
+        record.scope == APPLICATION_SCOPE || record.scope == facts.id || age(record).is_some()
+    };
+    records
+        .iter()
+        .filter(move |record| is_ours(record) && !is_copy(record))
 }
 
 /// YARN links a file into each container's working folder, under the alias after `#` if it has one.
@@ -102,7 +131,7 @@ fn yarn_package(application: &Application, uri: &str) -> Option<Result<PathBuf, 
             Ok(application.settings.working_folder.join(name))
         }
         Some(path) => Ok(path),
-        None => application.download_once(source, &name),
+        None => application.remote_file(source, &name),
     })
 }
 

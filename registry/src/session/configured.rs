@@ -9,6 +9,7 @@ use url::Url;
 use super::package::has_package_extension;
 use super::view::Candidates;
 use crate::Origin;
+use crate::manifest::MANIFEST_NAME;
 use crate::settings::comma_separated;
 
 pub(super) fn list(setting: &str, candidates: &mut Candidates) {
@@ -64,9 +65,11 @@ fn packages_at(path: &Path) -> io::Result<Vec<(PathBuf, io::Result<Metadata>)>> 
         }
     }
     if packages.is_empty() {
-        return Err(io::Error::other(
-            "it is a folder with no *.sparkpkg file directly in it",
-        ));
+        return Err(io::Error::other(if path.join(MANIFEST_NAME).exists() {
+            "it is an unzipped package; zip its files into a *.sparkpkg"
+        } else {
+            "it is a folder with no *.sparkpkg file directly in it"
+        }));
     }
     packages.sort_unstable_by(|(left, _), (right, _)| left.as_os_str().cmp(right.as_os_str()));
     Ok(packages)

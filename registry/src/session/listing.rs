@@ -50,7 +50,7 @@ impl fmt::Display for Status {
 }
 
 impl Session {
-    /// Lists in lookup order. It hashes every file and reads every library, but loads none.
+    /// Lists in lookup order. It hashes every file and reads every allowed library, but loads none.
     ///
     /// `rivals` has the kind of source, such as "Java", that takes a lower-case short name first.
     /// `interface_of` tells from a library's bytes which interface it exports, or why none.
@@ -75,8 +75,7 @@ impl Session {
             .flatten()
             .map(|name| name.to_lowercase())
             .collect();
-        let mut interfaces = HashMap::new();
-        let mut judge = |row: ListedSource, location: Result<Location, Error>| {
+        let judge = |row: ListedSource, location: Result<Location, Error>| {
             let location = match location {
                 Ok(location) => location,
                 Err(error) => {
@@ -86,16 +85,7 @@ impl Session {
                     };
                 }
             };
-            let inspect = || {
-                self.application
-                    .read_library(&location)
-                    .map_err(|error| error.to_string())
-                    .and_then(&interface_of)
-            };
-            let interface = interfaces
-                .entry(location.checksum.clone())
-                .or_insert_with(inspect)
-                .clone();
+            let interface = self.application.interface_of(&location, &interface_of);
             let name = location.name.to_lowercase();
             let unreachable = match rivals.get(&name) {
                 Some(kind) => Some(format!("a {kind} data source has this name")),
@@ -169,13 +159,7 @@ impl Session {
         unreachable: Option<String>,
     ) -> (Status, Option<String>) {
         let winner = lookup::choose(&self.application.registry, view, &location.name);
-        let forbidden = self
-            .application
-            .settings
-            .check_allowed(location)
-            .err()
-            .map(|error| error.to_string());
-        match (winner, forbidden.or(unloadable), unreachable) {
+        match (winner, unloadable, unreachable) {
             (Err(conflict), ..) => (Status::Ignored, Some(conflict.to_string())),
             (Ok((winner, _)), ..) if winner.path != location.path => {
                 (Status::Hidden, Some(format!("{winner} comes first")))

@@ -24,14 +24,19 @@ pub const PATHS_SETTING: &str = "spark.sql.dataSource.native.paths";
 pub struct SessionFacts {
     /// The session's UUID, which is the scope of the files that it alone has added.
     pub id: String,
+    /// For a streaming query's clone of a session, the UUIDs of the sessions that it comes from,
+    /// its parent first.
+    pub ancestors: Vec<String>,
     /// The value of [`PATHS_SETTING`].
     pub paths: String,
-    /// The files added to Spark. Those of other sessions are passed over.
+    /// The files added to Spark by the application, the session and its ancestors.
     pub files: Vec<AddedFile>,
-    /// The jars added to Spark, by any session.
+    /// The jars that those have added.
     pub jars: Vec<AddedFile>,
     /// The `jar:` URLs of the manifests on the session's class path, in its order.
     pub manifests: Vec<String>,
+    /// Those of them that `ADD JAR` has put on the class path of all sessions.
+    pub shared_manifests: Vec<String>,
 }
 
 /// Spark's record of a file or jar.

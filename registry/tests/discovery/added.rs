@@ -94,26 +94,61 @@ fn files_are_found_where_yarn_and_kubernetes_put_them() {
     }
 }
 
+/// Puts a jar on the class path, as `ADD JAR` does if it is `shared`, and returns what `x` then is.
+fn add_jar(fixture: &mut Fixture, jar: &str, shared: bool, record: Option<(&str, i64)>) -> String {
+    let path = fixture.pack(jar, &["x"], jar);
+    let uri = format!(
+        "spark://driver:1/jars/{}",
+        path.file_name().unwrap().display()
+    );
+    let facts = &mut fixture.facts;
+    facts.manifests.push(manifest_url(&path));
+    facts
+        .shared_manifests
+        .extend(shared.then(|| manifest_url(&path)));
+    facts.jars.extend(record.map(|(scope, time)| AddedFile {
+        scope: scope.into(),
+        uri,
+        time,
+    }));
+    fixture.library("x").unwrap()
+}
+
 #[test]
-fn a_jar_counts_unless_only_other_sessions_added_it() {
+fn the_last_jar_of_the_application_or_the_session_wins() {
+    let fixture = &mut Fixture::new();
+    for (jar, shared, record) in [
+        ("class-path.jar", false, None),
+        ("at-start.jar", false, Some(("default", 0))),
+        ("by-sql.jar", true, Some(("default", 10))),
+        ("artifact/at-start.jar", false, Some(("mine", 20))),
+    ] {
+        assert_eq!(add_jar(fixture, jar, shared, record), jar);
+    }
+}
+
+#[test]
+fn a_jar_that_an_isolated_session_has_shared_is_nobodys() {
+    let fixture = &mut Fixture::new();
+    add_jar(fixture, "server.jar", false, Some(("default", 0)));
+    for (jar, record) in [
+        ("of-a-closed-session.jar", None),
+        ("stranger/server.jar", None),
+        ("theirs.jar", Some(("another", 10))),
+        ("maybe-mine.jar", Some(("mine", 20))),
+    ] {
+        assert_eq!(add_jar(fixture, jar, true, record), "server.jar");
+    }
+}
+
+#[test]
+fn a_streams_session_sees_what_its_parent_does() {
     let mut fixture = Fixture::new();
-    let mut add = |jar: &str, scope: Option<&str>, time| {
-        fixture
-            .facts
-            .manifests
-            .push(manifest_url(&fixture.pack(jar, &["x"], jar)));
-        let uri = format!("spark://driver:1/jars/{jar}");
-        fixture.facts.jars.extend(scope.map(|scope| AddedFile {
-            scope: scope.into(),
-            uri,
-            time,
-        }));
-        fixture.library("x").unwrap()
-    };
-    assert_eq!(add("class-path.jar", None, 0), "class-path.jar");
-    assert_eq!(add("at-start.jar", Some("default"), 0), "at-start.jar");
-    assert_eq!(add("mine.jar", Some("mine"), 10), "mine.jar");
-    assert_eq!(add("theirs.jar", Some("another"), 20), "mine.jar");
+    fixture.facts.ancestors.push("parent".into());
+    fixture.add("parent", "1.sparkpkg", 10, "artifact");
+    fixture.add("parent", "2.sparkpkg", 20, "added later by SQL");
+    fixture.add("mine", "1.sparkpkg", 30, "artifact");
+    assert_eq!(fixture.library("x").unwrap(), "added later by SQL");
 }
 
 #[test]

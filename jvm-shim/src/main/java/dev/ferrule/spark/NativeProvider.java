@@ -54,7 +54,10 @@ public abstract class NativeProvider
 
   @Override
   public final String keyPrefix() {
-    return CallerSettings.keyPrefix();
+    if (entry == GENERAL) {
+      return CallerSettings.keyPrefix(null);
+    }
+    return isPython() ? CallerSettings.NOTHING : CallerSettings.keyPrefix(shortName());
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.ferrule.spark.compat;
 
+import java.util.regex.Pattern;
 import org.apache.spark.sql.catalyst.QueryPlanningTracker;
 
 /**
@@ -11,15 +12,19 @@ import org.apache.spark.sql.catalyst.QueryPlanningTracker;
  * prefix is not quoted, so it can select other keys and keep them whole. Rust takes them out again.
  */
 public final class CallerSettings {
-  private static final String KEYS =
-      "spark\\.(?:app\\.id|datasource\\..+|sql\\.dataSource\\.native\\..+)";
-
-  private static final String NOTHING = "(?!)";
+  /** A prefix that selects no settings. */
+  public static final String NOTHING = "(?!)";
 
   private CallerSettings() {}
 
-  /** For {@code SessionConfigSupport}. The analyzer does make its session the active one. */
-  public static String keyPrefix() {
-    return QueryPlanningTracker.get().isDefined() ? NOTHING : NOTHING + "|(?=(" + KEYS + ")$)spark";
+  /** Selects the default options of one source, or of all if the name is null. */
+  public static String keyPrefix(String source) {
+    // The analyzer does make its session the active one.
+    if (QueryPlanningTracker.get().isDefined()) {
+      return NOTHING;
+    }
+    String defaults = source == null ? "" : "(?iu:" + Pattern.quote(source) + ")\\.";
+    String keys = "app\\.id|datasource\\." + defaults + ".+|sql\\.dataSource\\.native\\..+";
+    return NOTHING + "|(?=(spark\\.(?:" + keys + "))$)spark";
   }
 }

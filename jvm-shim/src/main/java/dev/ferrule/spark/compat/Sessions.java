@@ -7,12 +7,12 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.spark.SparkContext;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerApplicationEnd;
 import org.apache.spark.scheduler.SparkListenerEvent;
 import org.apache.spark.sql.SparkSession;
-import scala.Tuple2;
 import scala.collection.Iterable;
 
 /** What Spark knows of a session and does not publish. */
@@ -32,28 +32,36 @@ public final class Sessions {
     return SparkInternals.toMap(Reflect.toList(session.conf().getAll()));
   }
 
-  /** The files of the application and of one session. */
-  public static List<Added> addedFiles(SparkContext context, String uuid) {
-    List<Added> files = new ArrayList<>();
-    for (String scope : new String[] {"default", uuid}) {
-      scala.Option<scala.collection.concurrent.Map<String, Object>> inScope =
-          context.addedFiles().get(scope);
-      if (inScope.isDefined()) {
-        collect(scope, inScope.get(), files);
+  /** Those of a context's files or jars that the application or these sessions have added. */
+  public static List<Added> added(
+      scala.collection.concurrent.Map<String, scala.collection.concurrent.Map<String, Object>>
+          byScope,
+      List<String> uuids) {
+    List<Added> added = new ArrayList<>();
+    for (String scope : Stream.concat(Stream.of("default"), uuids.stream()).toList()) {
+      scala.Option<scala.collection.concurrent.Map<String, Object>> files = byScope.get(scope);
+      if (files.isDefined()) {
+        Reflect.toList(files.get())
+            .forEach(file -> added.add(new Added(scope, file._1(), file._2())));
       }
     }
-    return files;
+    return added;
   }
 
-  /** The jars of the application and of all sessions. */
-  public static List<Added> addedJars(SparkContext context) {
-    List<Added> jars = new ArrayList<>();
-    Reflect.toList(context.addedJars()).forEach(scope -> collect(scope._1(), scope._2(), jars));
-    return jars;
+  /** In a streaming query, which runs in a clone, the UUIDs of the sessions that it comes from. */
+  public static List<String> streamAncestors(SparkSession session) {
+    List<String> uuids = new ArrayList<>();
+    if (session.sparkContext().getLocalProperty("sql.streaming.queryId") != null) {
+      for (Object each = parent(session); each != null; each = parent(each)) {
+        uuids.add((String) Reflect.call(each, "sessionUUID"));
+      }
+    }
+    return uuids;
   }
 
-  private static void collect(String scope, Iterable<Tuple2<String, Object>> from, List<Added> to) {
-    Reflect.toList(from).forEach(file -> to.add(new Added(scope, file._1(), file._2())));
+  private static Object parent(Object session) {
+    scala.Option<?> state = (scala.Option<?>) Reflect.call(session, "parentSessionState");
+    return state.isEmpty() ? null : Reflect.call(Reflect.call(state.get(), "planner"), "session");
   }
 
   /** The loader that has the jars added to a session. Under Connect on 3.5 it is the thread's. */

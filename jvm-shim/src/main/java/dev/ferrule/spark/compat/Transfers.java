@@ -7,9 +7,10 @@ import java.io.InputStream;
 import java.net.URI;
 import java.nio.channels.Channels;
 import java.nio.file.Files;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
+import org.apache.spark.SparkContext$;
 import org.apache.spark.SparkEnv;
-import org.apache.spark.sql.SparkSession;
 
 /** Moves files between nodes for Rust, over Spark's own authenticated connections. */
 final class Transfers {
@@ -34,7 +35,11 @@ final class Transfers {
       return Channels.newInputStream(SparkEnv.get().rpcEnv().openChannel(url));
     }
     Path path = new Path(URI.create(url));
-    return path.getFileSystem(SparkSession.active().sparkContext().hadoopConfiguration())
-        .open(path);
+    Configuration hadoop = SparkContext$.MODULE$.getActive().get().hadoopConfiguration();
+    // The thread may be one of Rust's, which has no loader in which to find file systems.
+    if (Thread.currentThread().getContextClassLoader() == null) {
+      Thread.currentThread().setContextClassLoader(hadoop.getClassLoader());
+    }
+    return path.getFileSystem(hadoop).open(path);
   }
 }

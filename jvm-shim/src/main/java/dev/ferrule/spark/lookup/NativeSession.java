@@ -102,15 +102,27 @@ public final class NativeSession {
   /** In the form that the bridge's {@code facts} module reads. */
   private byte[][] facts() {
     List<String> fields = new ArrayList<>(List.of(registered.uuid()));
-    addAll(fields, "file", Sessions.addedFiles(session.sparkContext(), registered.uuid()));
-    Set<String> manifests =
-        new LinkedHashSet<>(ClassPath.of(Sessions.classLoader(session)).manifests());
-    manifests.addAll(ClassPath.of(SparkInternals.lookupClassLoader()).manifests());
-    manifests.forEach(url -> Collections.addAll(fields, "manifest", url));
+    List<String> ancestors = Sessions.streamAncestors(session);
+    ancestors.forEach(uuid -> Collections.addAll(fields, "ancestor", uuid));
+    List<String> scopes = new ArrayList<>(ancestors);
+    scopes.add(registered.uuid());
+    addAll(fields, "file", Sessions.added(session.sparkContext().addedFiles(), scopes));
+
+    Set<String> manifests = manifests(Sessions.classLoader(session));
+    manifests.addAll(manifests(SparkInternals.lookupClassLoader()));
     if (!manifests.isEmpty()) {
-      addAll(fields, "jar", Sessions.addedJars(session.sparkContext()));
+      manifests.forEach(url -> Collections.addAll(fields, "manifest", url));
+      ClassLoader sharedLoader = session.sharedState().jarClassLoader();
+      Set<String> shared = manifests(sharedLoader);
+      shared.removeAll(manifests(sharedLoader.getParent()));
+      shared.forEach(url -> Collections.addAll(fields, "shared manifest", url));
+      addAll(fields, "jar", Sessions.added(session.sparkContext().addedJars(), scopes));
     }
     return Utf8.encode(fields.toArray(String[]::new));
+  }
+
+  private static Set<String> manifests(ClassLoader loader) {
+    return new LinkedHashSet<>(ClassPath.of(loader).manifests());
   }
 
   private static void addAll(List<String> fields, String kind, List<Sessions.Added> files) {
