@@ -23,7 +23,7 @@ from bench.engines import (
 from bench.report import Target
 
 JVMS = 3
-LOOKUPS = 2000
+LOOKUPS = 1000
 ROUNDS = 7
 LARGE_BYTES = 500_000_000
 
@@ -49,7 +49,11 @@ def csv_lookups() -> list[Target]:
     broken = replace(
         hundred, name="bridge cannot load", conf={"spark.ferrule.tempDir": "/dev/null"}
     )
-    engines = [stock, hundred, many_packages(1000), broken]
+    # A warm JVM has touched its heap. A new one spends most of a lookup on page faults.
+    engines = [
+        replace(it, java_options="-XX:+AlwaysPreTouch")
+        for it in [stock, hundred, many_packages(1000), broken]
+    ]
     first: dict[str, list[float]] = {it.name: [] for it in engines}
     warm: dict[str, list[float]] = {it.name: [] for it in engines}
     for _ in range(JVMS):
@@ -58,7 +62,7 @@ def csv_lookups() -> list[Target]:
                 first[it.engine.name].append(it.call(worker.lookup_millis, "csv", 1))
             for turn in range(2 * ROUNDS):
                 for it in running:
-                    millis = it.call(worker.lookup_millis, "csv", LOOKUPS // ROUNDS)
+                    millis = it.call(worker.lookup_millis, "csv", LOOKUPS)
                     warm[it.engine.name] += [millis] * (turn >= ROUNDS)
     rows = ([name, f"{median(first[name]):.0f}", f"{median(warm[name]):.3f}"] for name in first)
     report.table('A lookup of format("csv"), in ms', ["", "First", "Warm"], rows)

@@ -17,7 +17,7 @@ from support.source import Source, build_of
 
 pytestmark = pytest.mark.versions
 
-POOL_SIZE = 256
+POOL_SIZE = 128
 
 
 @pytest.fixture(scope="module", params=["JavaSerializer", "KryoSerializer"])

@@ -130,7 +130,7 @@ def test_a_closed_session_gives_back_what_it_held(server, client, port, builds, 
     @client.call
     def _(_):
         for turn in range(11):
-            names = [f"closing_{turn}_{number}" for number in range(200)]
+            names = [f"closing_{turn}_{number}" for number in range(120)]
             session, build = connect(port), builds[turn % len(builds)]
             add(session, write_package(tmp_path / f"closing{turn}.sparkpkg", build.path, *names))
             assert Source(session, names[-1], tmp_path).build_number() == build.number

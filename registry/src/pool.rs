@@ -9,7 +9,7 @@ use std::collections::{HashMap, HashSet};
 
 /// The number of provider classes, and so of the short names that one session can have at a time.
 /// Each costs every lookup of any format a little.
-pub const POOL_SIZE: usize = 256;
+pub const POOL_SIZE: usize = 128;
 
 pub(crate) struct Pool {
     entries: Vec<Entry>,
