@@ -5,13 +5,15 @@ use std::sync::Arc;
 use arrow_array::RecordBatch;
 use arrow_schema::{DataType, Field, Fields, Schema, SchemaRef};
 
-use crate::{Batches, Context, Result, Task, bail, ensure};
+use crate::ffi::TaskLease;
+use crate::{Batches, Context, Result, bail, ensure};
 
 /// The batches of one partition, checked, without the empty ones.
-pub(crate) struct Conformed<'task> {
+pub(crate) struct Conformed {
+    /// Dropped before the batches, whose `Drop` may wait for a thread that watches the task.
+    task: TaskLease,
     /// `None` after the end.
-    batches: Option<Box<dyn Batches + 'task>>,
-    task: Task<'task>,
+    batches: Option<Box<dyn Batches>>,
     /// The requested fields, in the representation that the first batch has.
     schema: SchemaRef,
     /// The first batch, until it is asked for.
@@ -21,13 +23,13 @@ pub(crate) struct Conformed<'task> {
     projection: Vec<usize>,
 }
 
-impl<'task> Conformed<'task> {
+impl Conformed {
     /// Reads the first batch: a stream declares its schema up front, and only a batch shows
     /// whether the author's strings are plain, large or views.
     pub(crate) fn new(
-        batches: Box<dyn Batches + 'task>,
+        batches: Box<dyn Batches>,
         requested: SchemaRef,
-        task: Task<'task>,
+        task: TaskLease,
     ) -> Result<Self> {
         let mut this = Self {
             batches: Some(batches),

@@ -1,15 +1,13 @@
-//! The export macro, and the type-erased form of a source that it builds.
+//! The export macro, and the description of a source that it builds.
 
 use std::any::Any;
-use std::marker::PhantomData;
 use std::sync::Arc;
 
 use arrow_schema::{Schema, SchemaRef};
-use ferrule_abi::SPARK_DS_BATCH_READ;
+use ferrule_abi::*;
 
-use crate::{
-    BatchRead, Batches, Context, DataSource, InferSchema, Options, Plan, Result, Scan, Task, wire,
-};
+use crate::erased::{AnyBatchRead, AnyStreamReader, AnyTaskWriter, AnyWriter};
+use crate::{Batches, Context, Epoch, Options, Result, StreamScan, Task, WriteJob, wire};
 
 /// Exports data sources under their names. Use it once in a `cdylib`.
 ///
@@ -45,6 +43,9 @@ macro_rules! export {
                         create: <$crate::__private::Probe<$source>>::CREATE,
                         infer_schema: <$crate::__private::Probe<$source>>::INFER_SCHEMA,
                         batch_read: <$crate::__private::Probe<$source>>::BATCH_READ,
+                        stream_read: <$crate::__private::Probe<$source>>::STREAM_READ,
+                        batch_write: <$crate::__private::Probe<$source>>::BATCH_WRITE,
+                        stream_write: <$crate::__private::Probe<$source>>::STREAM_WRITE,
                     }
                 ),+];
             }
@@ -60,31 +61,55 @@ pub trait Library {
     const EXPORTS: &'static [Export];
 }
 
-/// A value of some [`DataSource`] type.
+/// A value of some [`DataSource`](crate::DataSource) type.
 pub type Instance = dyn Any + Send + Sync;
 
-type Create = fn(&Options) -> Result<Arc<Instance>>;
-type Infer = fn(&Instance) -> Result<Schema>;
-type EncodedPlan = Plan<Vec<u8>, Vec<u8>>;
-type Open = for<'task> fn(&[u8], &[u8], SchemaRef, Task<'task>) -> Result<Box<dyn Batches + 'task>>;
+pub type Create = fn(&Options) -> Result<Arc<Instance>>;
+pub type Infer = fn(&Instance) -> Result<Schema>;
+/// Takes a state and a partition.
+type Read = fn(&[u8], &[u8], SchemaRef, Task) -> Result<Box<dyn Batches>>;
+/// Takes the id of the query if it is a streaming one.
+type StartWrite = fn(&Instance, &WriteJob, Option<&str>) -> Result<Box<dyn AnyWriter>>;
+type StartTask = fn(&[u8], SchemaRef, Option<Epoch>, Task) -> Result<Box<AnyTaskWriter>>;
 
 /// One name, with the operations that its type has.
 pub struct Export {
     /// The name in `format(...)`.
     pub name: &'static str,
-    /// See [`DataSource`].
+    /// See [`DataSource`](crate::DataSource).
     pub create: Create,
-    /// See [`InferSchema`].
+    /// See [`InferSchema`](crate::InferSchema).
     pub infer_schema: Option<Infer>,
-    /// See [`BatchRead`].
-    pub batch_read: Option<ErasedBatchRead>,
+    /// See [`BatchRead`](crate::BatchRead).
+    pub batch_read: Option<BatchReading>,
+    /// See [`StreamRead`](crate::StreamRead).
+    pub stream_read: Option<StreamReading>,
+    /// See [`BatchWrite`](crate::BatchWrite).
+    pub batch_write: Option<Writing>,
+    /// See [`StreamWrite`](crate::StreamWrite).
+    pub stream_write: Option<Writing>,
 }
 
-/// [`BatchRead`] on bytes.
+/// The ways into a batch read, on the driver and on an executor.
 #[derive(Clone, Copy)]
-pub struct ErasedBatchRead {
-    plan: fn(&Instance, &Scan, Vec<u8>) -> Result<EncodedPlan>,
-    read: Open,
+pub struct BatchReading {
+    pub(crate) planner: fn(Arc<Instance>) -> Arc<dyn AnyBatchRead>,
+    pub(crate) read: Read,
+}
+
+/// The ways into a streaming read.
+#[derive(Clone, Copy)]
+pub struct StreamReading {
+    pub(crate) reader: fn(&Instance, &StreamScan) -> Result<Box<dyn AnyStreamReader>>,
+    pub(crate) read: Read,
+}
+
+/// The ways into a write of either kind.
+#[derive(Clone, Copy)]
+pub struct Writing {
+    pub(crate) can_overwrite: bool,
+    pub(crate) writer: StartWrite,
+    pub(crate) task_writer: StartTask,
 }
 
 impl Export {
@@ -98,8 +123,32 @@ impl Export {
         })
     }
 
+    /// Every state starts with the source's name, which the interface does not tell an executor.
+    pub(crate) fn state_prefix(&self) -> Result<Vec<u8>> {
+        wire::encode(&self.name, Vec::new())
+    }
+
+    /// Takes the prefix off `state`, and finds the source that made it.
+    pub(crate) fn of_state(exports: &'static [Self], state: &mut &[u8]) -> Result<&'static Self> {
+        Self::find(exports, &wire::decode::<String>(state)?)
+    }
+
     pub(crate) fn capabilities(&self) -> u64 {
+        let write = |writing: Option<Writing>, append, overwrite| match writing {
+            Some(writing) if writing.can_overwrite => append | overwrite,
+            Some(_) => append,
+            None => 0,
+        };
+        let stream_read = SPARK_DS_MICRO_BATCH_READ | SPARK_DS_ADMISSION_CONTROL;
+        let (batch, stream) = (self.batch_write, self.stream_write);
         self.batch_read.map_or(0, |_| SPARK_DS_BATCH_READ)
+            | self.stream_read.map_or(0, |_| stream_read)
+            | write(batch, SPARK_DS_BATCH_WRITE, SPARK_DS_BATCH_TRUNCATE)
+            | write(
+                stream,
+                SPARK_DS_STREAMING_WRITE,
+                SPARK_DS_STREAMING_TRUNCATE,
+            )
     }
 
     pub(crate) fn schema(&self, source: &Instance) -> Result<Schema> {
@@ -109,75 +158,22 @@ impl Export {
         infer(source)
     }
 
-    /// The state starts with the source's name, which the interface does not tell an executor.
-    pub(crate) fn plan(&self, source: &Instance, scan: &Scan) -> Result<EncodedPlan> {
-        (self.batch_reader()?.plan)(source, scan, wire::encode(&self.name, Vec::new())?)
+    pub(crate) fn batch_reading(&self) -> Result<BatchReading> {
+        self.require(self.batch_read, "batch reads")
     }
 
-    /// Opens a partition for the source that made `state`.
-    pub(crate) fn read<'task>(
-        exports: &'static [Self],
-        mut state: &[u8],
-        partition: &[u8],
-        schema: SchemaRef,
-        task: Task<'task>,
-    ) -> Result<Box<dyn Batches + 'task>> {
-        let export = Self::find(exports, &wire::decode::<String>(&mut state)?)?;
-        (export.batch_reader()?.read)(state, partition, schema, task)
+    pub(crate) fn stream_reading(&self) -> Result<StreamReading> {
+        self.require(self.stream_read, "streaming reads")
     }
 
-    fn batch_reader(&self) -> Result<ErasedBatchRead> {
-        self.batch_read
-            .with_context(|| format!("`{}` does not support batch reads", self.name))
+    pub(crate) fn writing(&self, query_id: Option<&str>) -> Result<Writing> {
+        match query_id {
+            None => self.require(self.batch_write, "batch writes"),
+            Some(_) => self.require(self.stream_write, "streaming writes"),
+        }
     }
-}
 
-/// Tells which traits `S` implements.
-///
-/// `Probe::<S>::BATCH_READ` is the inherent constant where its bound holds, and that of [`Lacks`]
-/// otherwise. This needs a concrete `S`, which is why a macro does the asking.
-pub struct Probe<S>(PhantomData<S>);
-
-/// The answers of [`Probe`] for traits that are not implemented.
-pub trait Lacks {
-    /// No [`InferSchema`].
-    const INFER_SCHEMA: Option<Infer> = None;
-    /// No [`BatchRead`].
-    const BATCH_READ: Option<ErasedBatchRead> = None;
-}
-
-impl<S> Lacks for Probe<S> {}
-
-impl<S: DataSource> Probe<S> {
-    /// Makes an `S`.
-    pub const CREATE: Create = |options| Ok(Arc::new(S::new(options)?));
-
-    fn source(instance: &Instance) -> &S {
-        instance
-            .downcast_ref()
-            .expect("an instance stays with the export that made it")
+    fn require<T>(&self, operation: Option<T>, what: &str) -> Result<T> {
+        operation.with_context(|| format!("`{}` does not support {what}", self.name))
     }
-}
-
-impl<S: InferSchema> Probe<S> {
-    /// `S` has [`InferSchema`].
-    pub const INFER_SCHEMA: Option<Infer> = Some(|instance| Self::source(instance).schema());
-}
-
-impl<S: BatchRead> Probe<S> {
-    /// `S` has [`BatchRead`].
-    pub const BATCH_READ: Option<ErasedBatchRead> = Some(ErasedBatchRead {
-        plan: |instance, scan, state_prefix| {
-            let Plan { state, partitions } = Self::source(instance).plan(scan)?;
-            let encode = |partition| wire::encode(partition, Vec::new());
-            Ok(Plan {
-                state: wire::encode(&state, state_prefix)?,
-                partitions: partitions.iter().map(encode).collect::<Result<_>>()?,
-            })
-        },
-        read: |mut state, mut partition, schema, task| {
-            let (state, partition) = (wire::decode(&mut state)?, wire::decode(&mut partition)?);
-            Ok(Box::new(S::read(state, partition, schema, task)?))
-        },
-    });
 }

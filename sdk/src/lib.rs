@@ -1,7 +1,8 @@
 //! Write a Spark data source in safe Rust.
 //!
 //! Implement [`DataSource`] and a trait for each thing that the source can do ([`InferSchema`],
-//! [`BatchRead`]), name it in [`export!`], and build the crate as a `cdylib`.
+//! [`BatchRead`], [`StreamRead`], [`BatchWrite`], [`StreamWrite`]), name it in [`export!`], and build
+//! the crate as a `cdylib`.
 //!
 //! ```
 //! use std::sync::Arc;
@@ -34,7 +35,7 @@
 //!         Ok(Plan::new((), self.text.lines().map(String::from)))
 //!     }
 //!
-//!     fn read((): (), line: String, _: SchemaRef, _: Task<'_>) -> Result<impl Batches> {
+//!     fn read((): (), line: String, _: SchemaRef, _: Task) -> Result<impl Batches> {
 //!         let words = StringArray::from_iter_values(line.split(' ').collect::<Vec<_>>());
 //!         let batch = RecordBatch::try_from_iter([("word", Arc::new(words) as _)])?;
 //!         Ok(std::iter::once(Ok(batch)))
@@ -46,29 +47,44 @@
 //! ```
 //!
 //! An error or a panic fails the query, with its message and causes, and leaves the library usable.
-//! The macros of [`log`] write to Spark's log.
+//! The macros of [`log`] write to Spark's log, from any thread.
 
 mod conform;
+mod domain;
+mod erased;
 mod export;
 #[allow(unsafe_code)]
 mod ffi;
 mod options;
+mod path;
+mod probe;
+mod read;
 mod source;
+mod stream;
+mod value;
 mod wire;
+mod write;
 
 pub use anyhow::{Context, Error, Result, anyhow, bail, ensure};
 pub use {arrow_array, arrow_buffer, arrow_schema, log};
 
 pub use conform::check_column;
+pub use domain::{Domain, Statistics, ValueRange};
 pub use ffi::Task;
 pub use options::Options;
-pub use source::{BatchRead, Batches, DataSource, InferSchema, Plan, Scan};
+pub use path::local_path;
+pub use read::{BatchRead, Batches, Plan, Scan};
+pub use source::{DataSource, InferSchema};
+pub use stream::{ReadLimit, StreamRead, StreamReader, StreamScan};
+pub use value::Value;
+pub use write::{Abort, BatchWrite, Epoch, StreamWrite, TaskWriter, WriteJob, WriteMode, Writer};
 
 /// What the expansion of [`export!`] needs. Not part of the API.
 #[doc(hidden)]
 pub mod __private {
     pub use ferrule_abi::{SparkDsHost, SparkDsLibrary};
 
-    pub use crate::export::{Export, Lacks, Library, Probe};
+    pub use crate::export::{Export, Library};
     pub use crate::ffi::init;
+    pub use crate::probe::{Lacks, Probe};
 }

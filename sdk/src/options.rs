@@ -1,4 +1,4 @@
-//! The options of a read, parsed on demand.
+//! The options of a read or write, parsed on demand.
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Debug, Display};

@@ -65,7 +65,7 @@ impl BatchRead for Parquet {
         Ok(Plan::new((), split::partitions(files, self.partitions)?))
     }
 
-    fn read((): (), pieces: Vec<Piece>, schema: SchemaRef, _: Task<'_>) -> Result<impl Batches> {
+    fn read((): (), pieces: Vec<Piece>, schema: SchemaRef, _: Task) -> Result<impl Batches> {
         Ok(pieces.into_iter().flat_map(move |piece| {
             let opened = ParquetFile::open(&piece.file.path);
             let batches: Box<dyn Batches> = match opened.and_then(|file| file.read(&piece, &schema))

@@ -1,8 +1,8 @@
 //! What the options of Spark's reader mean here.
 
-use std::path::{self, Component, Path, PathBuf};
+use std::path::PathBuf;
 
-use ferrule_sdk::{Context, Options, Result, bail, ensure};
+use ferrule_sdk::{Context, Options, Result, bail, ensure, local_path};
 
 /// The options that change what Spark's reader returns, each with the value that changes nothing.
 const UNSUPPORTED: [(&str, Option<&str>); 12] = [
@@ -52,34 +52,4 @@ pub fn paths(options: &Options) -> Result<Vec<PathBuf>> {
     let local =
         |text: &String| local_path(text).with_context(|| format!("cannot use path {text:?}"));
     paths.iter().map(local).collect()
-}
-
-/// Reads `text` as Hadoop does: a `file:` URI has no escapes, so `%20` is three characters.
-fn local_path(text: &str) -> Result<PathBuf> {
-    let rest = match text.split_once(':') {
-        Some(("file", rest)) => rest,
-        Some((scheme, _)) if !scheme.contains('/') && !Path::new(text).is_absolute() => {
-            bail!("only local files are supported, not `{scheme}:`")
-        }
-        _ => text,
-    };
-    ensure!(
-        !rest.starts_with("//") || rest.starts_with("///"),
-        "only local files are supported, and this path names a host"
-    );
-    ensure!(
-        !rest.contains(|c| "*?[]{}\\".contains(c) && !path::is_separator(c)),
-        "glob patterns are not supported: name the files or their folder"
-    );
-
-    // Hadoop resolves `..` in the text, where the system would first follow a symbolic link.
-    let mut resolved = PathBuf::new();
-    for component in path::absolute(rest)?.components() {
-        if component == Component::ParentDir {
-            resolved.pop();
-        } else {
-            resolved.push(component);
-        }
-    }
-    Ok(resolved)
 }

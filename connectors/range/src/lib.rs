@@ -2,38 +2,49 @@
 
 #![forbid(unsafe_code)]
 
-use std::num::{NonZeroI64, NonZeroU32};
-use std::sync::Arc;
+mod sequence;
+mod stream;
 
-use ferrule_sdk::arrow_array::{Int64Array, RecordBatch};
+use std::num::{NonZeroI64, NonZeroU32, NonZeroU64};
+
 use ferrule_sdk::arrow_schema::{DataType, Field, Schema, SchemaRef};
-use ferrule_sdk::{BatchRead, Batches, DataSource, InferSchema, Options, Plan, Result, Scan, Task};
-use serde::{Deserialize, Serialize};
+use ferrule_sdk::{
+    BatchRead, Batches, DataSource, Domain, InferSchema, Options, Plan, Result, Scan, Task,
+};
 
-const BATCH_ROWS: u64 = 8192;
+use crate::sequence::{Rows, Sequence, clip};
 
 ferrule_sdk::export!("native_range" => Range);
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 struct Range {
-    start: i64,
-    step: i64,
+    sequence: Sequence,
     rows: u64,
     partitions: NonZeroU32,
+    rows_per_batch: Option<NonZeroU64>,
+}
+
+impl Range {
+    /// Shares rows among the partitions as `spark.range` does.
+    fn split(&self, rows: Rows) -> impl Iterator<Item = Rows> {
+        let count = u128::from(self.partitions.get());
+        let length = u128::from(rows.end.saturating_sub(rows.start));
+        let first_row = move |index| rows.start + (index * length / count) as u64;
+        (0..count).map(move |index| first_row(index)..first_row(index + 1))
+    }
 }
 
 impl DataSource for Range {
     fn new(options: &Options) -> Result<Self> {
-        let start: i64 = options.get("start")?.unwrap_or(0);
-        let end: i64 = options.required("end")?;
-        let step = options.get("step")?.map_or(1, NonZeroI64::get);
-        let reaches_end = (start < end) == (step > 0);
-        let distance = if reaches_end { start.abs_diff(end) } else { 0 };
+        let sequence = Sequence {
+            start: options.get("start")?.unwrap_or(0),
+            step: options.get("step")?.unwrap_or(NonZeroI64::try_from(1)?),
+        };
         Ok(Self {
-            start,
-            step,
-            rows: distance.div_ceil(step.unsigned_abs()),
+            sequence,
+            rows: sequence.rows_before(options.required("end")?),
             partitions: options.get("partitions")?.unwrap_or(NonZeroU32::MIN),
+            rows_per_batch: options.get("rowsPerBatch")?,
         })
     }
 }
@@ -45,29 +56,29 @@ impl InferSchema for Range {
 }
 
 impl BatchRead for Range {
-    type State = Self;
-    /// Row numbers.
-    type Partition = std::ops::Range<u64>;
+    type State = Sequence;
+    type Partition = Vec<Rows>;
 
-    fn plan(&self, _: &Scan) -> Result<Plan<Self, Self::Partition>> {
-        let count = u128::from(self.partitions.get());
-        let first_row = |index| (index * u128::from(self.rows) / count) as u64;
-        let partitions = (0..count).map(|index| first_row(index)..first_row(index + 1));
-        Ok(Plan::new(self.clone(), partitions))
+    fn uses_domain(&self, domain: &Domain) -> bool {
+        domain.path() == ["id"]
     }
 
-    fn read(range: Self, rows: Self::Partition, _: SchemaRef, _: Task<'_>) -> Result<impl Batches> {
-        // The product may wrap, but the sum lies between `start` and `end`.
-        let id = move |row: u64| {
-            range
-                .start
-                .wrapping_add(range.step.wrapping_mul(row as i64))
+    fn uses_limit(&self) -> bool {
+        true
+    }
+
+    fn plan(&self, scan: &Scan) -> Result<Plan<Sequence, Vec<Rows>>> {
+        let first_rows = 0..scan.limit.unwrap_or(self.rows);
+        let wanted = match scan.domain("id") {
+            Some(domain) => self.sequence.rows_in(domain),
+            None => vec![first_rows],
         };
-        let end = rows.end;
-        Ok(rows.step_by(BATCH_ROWS as usize).map(move |first| {
-            let batch_rows = first..first + BATCH_ROWS.min(end - first);
-            let ids = Int64Array::from(batch_rows.map(id).collect::<Vec<_>>());
-            Ok(RecordBatch::try_from_iter([("id", Arc::new(ids) as _)])?)
-        }))
+        // A row stays in its partition whatever is pushed, since `spark_partition_id` can tell.
+        let partitions = self.split(0..self.rows).map(|rows| clip(&wanted, &rows));
+        Ok(Plan::new(self.sequence, partitions))
+    }
+
+    fn read(sequence: Sequence, runs: Vec<Rows>, _: SchemaRef, _: Task) -> Result<impl Batches> {
+        Ok(sequence.batches(runs))
     }
 }

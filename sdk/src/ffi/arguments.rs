@@ -45,6 +45,12 @@ pub(super) unsafe fn text<'call>(pointer: *const c_char) -> Result<&'call str> {
     text.to_str().context("the host passed invalid text")
 }
 
+pub(super) unsafe fn optional_text<'call>(pointer: *const c_char) -> Result<Option<&'call str>> {
+    // SAFETY: the pointer is the host's.
+    let read = || unsafe { text(pointer) };
+    (!pointer.is_null()).then(read).transpose()
+}
+
 pub(super) unsafe fn texts<'call>(
     pointers: *const *const c_char,
     length: i64,

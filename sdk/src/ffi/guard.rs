@@ -7,7 +7,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::{Error, Result};
 
-/// Runs code that the host called. Whatever it was working on must only be dropped after a failure.
+/// Runs code that the host called. After a failure, what it was working on is only aborted or dropped.
 pub(super) fn guard<T>(work: impl FnOnce() -> Result<T>) -> Result<T, CString> {
     // An error's `Display` and `Drop` are the author's code too.
     catch_unwind(AssertUnwindSafe(|| work().map_err(describe_error)))

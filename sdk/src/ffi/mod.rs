@@ -5,11 +5,19 @@
 
 mod arguments;
 mod array;
+mod call;
+mod domain;
 mod guard;
+mod import;
 mod logger;
+mod read;
+mod source;
 mod stream;
+mod stream_read;
 mod table;
 mod task;
+mod write;
 
 pub use table::init;
 pub use task::Task;
+pub(crate) use task::TaskLease;

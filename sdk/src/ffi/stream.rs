@@ -16,9 +16,9 @@ use crate::conform::Conformed;
 const EIO: c_int = 5;
 
 /// A stream's private data. A failure is final, so that no later call can look like the end.
-type State = Result<Conformed<'static>, CString>;
+type State = Result<Conformed, CString>;
 
-pub(super) fn export(batches: Conformed<'static>) -> ArrowArrayStream {
+pub(super) fn export(batches: Conformed) -> ArrowArrayStream {
     ArrowArrayStream {
         get_schema: Some(get_schema),
         get_next: Some(get_next),
@@ -33,7 +33,7 @@ unsafe fn state<'call>(stream: *mut ArrowArrayStream) -> &'call mut State {
     unsafe { &mut *(*stream).private_data.cast() }
 }
 
-fn status(state: &mut State, work: impl FnOnce(&mut Conformed<'_>) -> Result<()>) -> c_int {
+fn status(state: &mut State, work: impl FnOnce(&mut Conformed) -> Result<()>) -> c_int {
     let Ok(batches) = state else { return EIO };
     let Err(message) = guard(|| work(batches)) else {
         return 0;

@@ -1,52 +1,84 @@
 //! The running task.
 
-use std::marker::PhantomData;
+use std::ops::Deref;
+use std::sync::{Arc, PoisonError, RwLock};
 
 use ferrule_abi::SparkDsTaskContext;
 
 use super::arguments::sized;
 use crate::{Result, ensure};
 
-/// The Spark task that reads a partition.
+/// The Spark task that reads or writes a partition.
 ///
-/// The partition's iterator may keep it, and so may scoped threads. Nothing can keep it for longer:
-///
-/// ```compile_fail,E0521
-/// fn keep(task: ferrule_sdk::Task<'_>) {
-///     std::thread::spawn(move || task.is_cancelled());
-/// }
-/// ```
-#[derive(Clone, Copy, Debug)]
-pub struct Task<'task> {
-    /// The host's own pointer, since it may find its data by this address.
-    context: *const SparkDsTaskContext,
-    lifetime: PhantomData<&'task SparkDsTaskContext>,
+/// Clones are cheap, and any thread may keep one for as long as it likes. Once Spark is done with
+/// the partition, they all say that the task is cancelled.
+#[derive(Clone, Debug)]
+pub struct Task(Arc<Shared>);
+
+#[derive(Debug)]
+struct Shared {
+    stage_id: i32,
+    stage_attempt_number: i32,
+    partition_id: i32,
+    attempt_number: i32,
+    task_attempt_id: i64,
+    /// `None` after the lease. The lock keeps the lease from ending during a callback.
+    context: RwLock<Option<HostContext>>,
 }
 
-// SAFETY: the context does not change, and its callback works on any thread.
-unsafe impl Send for Task<'_> {}
-// SAFETY: as for `Send`.
-unsafe impl Sync for Task<'_> {}
+/// The host's own pointer, since it may find its data by this address.
+#[derive(Debug)]
+struct HostContext(*const SparkDsTaskContext);
 
-impl Task<'_> {
-    /// The caller must not use the result after the host frees `context`.
+// SAFETY: the context does not change, and its callback works on any thread.
+unsafe impl Send for HostContext {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for HostContext {}
+
+/// The time for which a [`Task`] and its clones may call the host.
+pub(crate) struct TaskLease(Task);
+
+impl TaskLease {
+    /// The caller must drop the result before the host frees `context`.
     pub(super) unsafe fn new(context: *const SparkDsTaskContext) -> Result<Self> {
         // SAFETY: the pointer is the host's.
-        unsafe { sized(context) }?;
-        let lifetime = PhantomData;
-        Ok(Self { context, lifetime })
+        let task = unsafe { sized(context) }?;
+        Ok(Self(Task(Arc::new(Shared {
+            stage_id: task.stage_id,
+            stage_attempt_number: task.stage_attempt_number,
+            partition_id: task.partition_id,
+            attempt_number: task.attempt_number,
+            task_attempt_id: task.task_attempt_id,
+            context: RwLock::new(Some(HostContext(context))),
+        }))))
     }
+}
 
-    fn context(&self) -> &SparkDsTaskContext {
-        // SAFETY: `new` checked it, and it outlives `self`.
-        unsafe { &*self.context }
+impl Deref for TaskLease {
+    type Target = Task;
+
+    fn deref(&self) -> &Task {
+        &self.0
     }
+}
 
-    /// Whether the task was killed, has failed or is finished.
+impl Drop for TaskLease {
+    fn drop(&mut self) {
+        let Task(shared) = &self.0;
+        let context = shared.context.write();
+        *context.unwrap_or_else(PoisonError::into_inner) = None;
+    }
+}
+
+impl Task {
+    /// Whether the work is no longer wanted: the task was killed, has failed or is finished.
     pub fn is_cancelled(&self) -> bool {
-        let is_interrupted = self.context().is_interrupted;
-        // SAFETY: the callback gets the live context that it came with.
-        is_interrupted.is_some_and(|ask| unsafe { ask(self.context) })
+        let context = self.0.context.read();
+        let context = context.unwrap_or_else(PoisonError::into_inner);
+        // SAFETY: the context is whole, and lives while the lease does, which the lock holds.
+        context.as_ref().is_none_or(|&HostContext(context)| unsafe {
+            (*context).is_interrupted.is_some_and(|ask| ask(context))
+        })
     }
 
     /// Fails if the task is cancelled. The SDK checks between batches; check in long waits too.
@@ -57,26 +89,26 @@ impl Task<'_> {
 
     /// The task's stage.
     pub fn stage_id(&self) -> i32 {
-        self.context().stage_id
+        self.0.stage_id
     }
 
     /// The stage's attempt, from 0.
     pub fn stage_attempt_number(&self) -> i32 {
-        self.context().stage_attempt_number
+        self.0.stage_attempt_number
     }
 
-    /// The index of the partition in the plan.
+    /// The index of the partition: in the plan for a read, and among the messages for a write.
     pub fn partition_id(&self) -> i32 {
-        self.context().partition_id
+        self.0.partition_id
     }
 
     /// The task's attempt, from 0.
     pub fn attempt_number(&self) -> i32 {
-        self.context().attempt_number
+        self.0.attempt_number
     }
 
     /// A number that no other attempt of any task in the application has.
     pub fn task_attempt_id(&self) -> i64 {
-        self.context().task_attempt_id
+        self.0.task_attempt_id
     }
 }

@@ -51,7 +51,7 @@ impl BatchRead for Echo {
         state: Self::State,
         partition: Self::Partition,
         schema: SchemaRef,
-        task: Task<'_>,
+        task: Task,
     ) -> Result<impl Batches> {
         Ok(iter::once_with(move || {
             let (columns, id) = (schema.fields().len(), task.partition_id());
@@ -89,7 +89,7 @@ impl BatchRead for Scripted {
         Ok(Plan::new((), [()]))
     }
 
-    fn read((): (), (): (), _: SchemaRef, _: Task<'_>) -> Result<impl Batches> {
+    fn read((): (), (): (), _: SchemaRef, _: Task) -> Result<impl Batches> {
         Ok(SCRIPT.take().unwrap())
     }
 }

@@ -1,0 +1,38 @@
+//! Paths as Spark's users write them.
+
+use std::path::{self, Component, Path, PathBuf};
+
+use crate::{Result, bail, ensure};
+
+/// The absolute local path that `text` names, as a path or a `file:` URI. Other schemes, hosts and
+/// glob patterns are refused.
+///
+/// It reads `text` as Hadoop does: a `file:` URI has no escapes, so `%20` is three characters.
+pub fn local_path(text: &str) -> Result<PathBuf> {
+    let rest = match text.split_once(':') {
+        Some(("file", rest)) => rest,
+        Some((scheme, _)) if !scheme.contains('/') && !Path::new(text).is_absolute() => {
+            bail!("only local files are supported, not `{scheme}:`")
+        }
+        _ => text,
+    };
+    ensure!(
+        !rest.starts_with("//") || rest.starts_with("///"),
+        "only local files are supported, and this path names a host"
+    );
+    ensure!(
+        !rest.contains(|c| "*?[]{}\\".contains(c) && !path::is_separator(c)),
+        "glob patterns are not supported: name the files or their folder"
+    );
+
+    // Hadoop resolves `..` in the text, where the system would first follow a symbolic link.
+    let mut resolved = PathBuf::new();
+    for component in path::absolute(rest)?.components() {
+        if component == Component::ParentDir {
+            resolved.pop();
+        } else {
+            resolved.push(component);
+        }
+    }
+    Ok(resolved)
+}
