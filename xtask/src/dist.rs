@@ -10,7 +10,8 @@ use crate::jar;
 use crate::workspace::Workspace;
 
 /// Each connector's crate and source name.
-const CONNECTORS: [(&str, &str); 2] = [
+const CONNECTORS: [(&str, &str); 3] = [
+    ("ferrule-jsonl", "native_jsonl"),
     ("ferrule-parquet", "native_parquet"),
     ("ferrule-range", "native_range"),
 ];
