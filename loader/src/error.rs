@@ -1,22 +1,35 @@
 //! The loader's errors.
 
 use std::fmt;
+use std::sync::Arc;
 
 use serde::Serialize;
 
-use crate::{Fault, JavaCause};
+use crate::{Fault, JavaCause, Secrets};
 
 /// What the host was doing with a source. Reads as the verb of "Failed to ... data source".
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
     /// Making the source from its options.
     Create,
+    /// Asking what it can do.
+    CheckCapabilities,
     /// Asking for its schema.
     InferSchema,
     /// Planning a scan, on the driver.
     PlanScan,
     /// Reading a partition, in a task.
     Read,
+    /// Reporting that a micro-batch is done.
+    CommitOffset,
+    /// Starting a write, on the driver.
+    PlanWrite,
+    /// Writing a partition, in a task.
+    Write,
+    /// Publishing a write.
+    CommitWrite,
+    /// Discarding a write.
+    AbortWrite,
 }
 
 impl fmt::Display for Action {
@@ -26,6 +39,12 @@ impl fmt::Display for Action {
             Self::InferSchema => "infer the schema of",
             Self::PlanScan => "plan a scan of",
             Self::Read => "read",
+            Self::CheckCapabilities => "check the capabilities of",
+            Self::CommitOffset => "commit an offset of",
+            Self::PlanWrite => "plan a write to",
+            Self::Write => "write to",
+            Self::CommitWrite => "commit a write to",
+            Self::AbortWrite => "abort a write to",
         })
     }
 }
@@ -60,18 +79,43 @@ pub enum Error {
     #[serde(rename = "DATA_SOURCE_STREAMING_WRITE_NOT_SUPPORTED")]
     #[error("{description}: Streaming write is not supported.")]
     NoStreamingWrite { description: String },
+
+    #[serde(rename = "DATA_SOURCE_CONTINUOUS_WRITE_NOT_SUPPORTED")]
+    #[error("{description}: Continuous write is not supported. Use a micro-batch trigger.")]
+    NoContinuousWrite { description: String },
 }
 
-impl Error {
-    pub(crate) fn new(action: Action, name: &str, fault: Fault) -> Self {
-        Self::Source {
-            action: action.to_string(),
+/// The source that an error is about, and what the error must not show.
+#[derive(Clone, Debug)]
+pub(crate) struct Subject {
+    pub name: String,
+    secrets: Arc<Secrets>,
+}
+
+impl Subject {
+    pub fn new(name: &str, secrets: Secrets) -> Self {
+        Self {
             name: name.to_owned(),
-            msg: fault.to_string(),
-            cause: fault.cause,
+            secrets: secrets.keep_from_log(),
         }
     }
 
+    pub fn failed_to(&self, action: Action) -> impl Fn(Fault) -> Error + Copy {
+        move |fault| {
+            let shown = fault.to_string();
+            let msg = self.secrets.hide(&shown);
+            Error::Source {
+                action: action.to_string(),
+                name: self.name.clone(),
+                // The exception and its own causes would show what the message hides.
+                cause: fault.cause.filter(|_| self.secrets.is_empty() && msg == shown),
+                msg,
+            }
+        }
+    }
+}
+
+impl Error {
     /// The exception behind the error, if a JNI library threw one.
     pub fn java_cause(&self) -> Option<&JavaCause> {
         match self {

@@ -69,6 +69,12 @@ impl From<jni::errors::Error> for Fault {
     }
 }
 
+impl From<arrow_schema::ArrowError> for Fault {
+    fn from(error: arrow_schema::ArrowError) -> Self {
+        Self::new(error.to_string())
+    }
+}
+
 /// Returns a [`Fault`] with a formatted message.
 macro_rules! refuse {
     ($($message:tt)*) => {

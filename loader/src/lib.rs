@@ -1,9 +1,10 @@
 //! Opens native data sources and checks all that they return.
 //!
 //! [`Loader`] opens each library once, whichever of the two interfaces it speaks. A [`Source`] is
-//! one name in a library: it infers schemas and plans scans on the driver, and opens a
-//! [`PartitionStream`] in each task. The stream's batches pass every check before their addresses
-//! are handed out, because the readers of those addresses check nothing.
+//! one name in a library. On the driver it infers schemas, plans scans, and makes a
+//! [`MicroBatchReader`] or a [`Writer`]. In a task it opens a [`PartitionStream`] or a
+//! [`DataWriter`]. A stream's batches pass every check before their addresses are handed out,
+//! because the readers of those addresses check nothing.
 //!
 //! `unsafe` lives in two modules: `raw` owns Arrow's C structs, and `interface` calls libraries.
 
@@ -15,15 +16,21 @@ mod inspect;
 mod interface;
 mod jvm;
 mod library;
+mod micro_batch;
 mod options;
+mod predicate;
 #[allow(unsafe_code)]
 mod raw;
+mod rows;
+mod scan;
 mod schema;
+mod secrets;
 mod source;
 mod stream;
 mod table;
 mod task;
 mod version;
+mod write;
 
 pub use batch::{Batch, BatchChecker};
 pub use error::{Action, Error, LoadError};
@@ -34,8 +41,15 @@ pub use library::{Library, Loader};
 pub use options::Options;
 pub use raw::OwnedArray;
 pub use schema::Schema;
-pub use source::{Operation, ReadSpec, ScanPlan, ScanRequest, Source};
+pub use interface::{Message, Partitions};
+pub use micro_batch::{InitialOffset, MicroBatchReader};
+pub use predicate::Pushed;
+pub use rows::{BatchBuilder, BatchLimits};
+pub use scan::{ReadSpec, ScanPlan, ScanRequest};
+pub use secrets::{Secrets, hide_from_log};
+pub use source::{Operation, Source};
+pub use write::{DataWriter, WriteRequest, WriteSpec, Writer};
 pub use stream::{Finish, PartitionStream};
 pub use table::TableOptions;
-pub use task::TaskInfo;
+pub use task::{Task, TaskInfo};
 pub use version::SparkVersion;

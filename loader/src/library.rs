@@ -24,7 +24,7 @@ struct Opened {
 
 /// An initialised library of either interface.
 pub struct Library {
-    pub(crate) interface: Box<dyn Interface>,
+    pub(crate) interface: &'static dyn Interface,
     pub(crate) spark: SparkVersion,
 }
 

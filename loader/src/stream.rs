@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError, TryLockError};
 use std::thread::{self, ThreadId};
 
+use crate::error::Subject;
 use crate::fault::{Fault, refuse};
 use crate::raw::OwnedStream;
 use crate::task::Task;
@@ -13,7 +14,7 @@ use crate::{Action, Batch, BatchChecker, Error};
 /// Spark may end a task while another thread, such as the one that feeds a Python worker or a
 /// pipe, still reads that batch. So only [`Self::finish`] can say when it is safe to drop this.
 pub struct PartitionStream {
-    source: String,
+    subject: Subject,
     checker: BatchChecker,
     task: Arc<Task>,
     state: Mutex<State>,
@@ -45,7 +46,7 @@ pub enum Finish {
 
 impl PartitionStream {
     pub(crate) fn new(
-        source: &str,
+        subject: Subject,
         stream: OwnedStream,
         checker: BatchChecker,
         task: Arc<Task>,
@@ -55,7 +56,7 @@ impl PartitionStream {
             input: Input::Open(stream),
         });
         Self {
-            source: source.to_owned(),
+            subject,
             checker,
             task,
             state,
@@ -82,7 +83,7 @@ impl PartitionStream {
                 };
                 outcome
                     .map(|_| None)
-                    .map_err(|fault| Error::new(Action::Read, &self.source, fault))
+                    .map_err(self.subject.failed_to(Action::Read))
             }
         }
     }
@@ -144,7 +145,7 @@ mod tests {
 
     use super::*;
     use crate::raw::Callbacks;
-    use crate::{Schema, SparkVersion, TaskInfo};
+    use crate::{Schema, Secrets, SparkVersion, TaskInfo};
 
     fn batch(values: &Buffer) -> Result<RecordBatch, ArrowError> {
         RecordBatch::try_from_iter([(
@@ -157,7 +158,7 @@ mod tests {
         batches: impl Iterator<Item = Result<RecordBatch, ArrowError>> + Send + 'static,
     ) -> PartitionStream {
         let schema = batch(&Buffer::from_vec(vec![0_i32])).unwrap().schema();
-        let task = Arc::new(Task::new(TaskInfo::default()));
+        let task = Arc::new(Task::new(TaskInfo::default(), || false));
         let mut stream = OwnedStream::empty(Callbacks::Plain, &task);
         let exported =
             FFI_ArrowArrayStream::new(Box::new(RecordBatchIterator::new(batches, schema)));
@@ -170,7 +171,7 @@ mod tests {
         };
         let schema =
             Schema::import(&stream.schema().unwrap(), &SparkVersion::new("4.3.0")).unwrap();
-        PartitionStream::new("test", stream, BatchChecker::new(schema, &[0]), task)
+        PartitionStream::new(Subject::new("test", Secrets::default()), stream, BatchChecker::new(schema, &[0]), task)
     }
 
     /// A stream of batches, and the number of references to their buffer that it holds: one for

@@ -3,7 +3,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::{Action, Error, Fault, Options};
+use crate::error::Subject;
+use crate::{Action, Error, Fault, Options, Secrets};
 
 /// The format that reaches any source, and the option in which it takes the source's name.
 const GENERAL_FORMAT: &str = "ferrule";
@@ -58,7 +59,7 @@ impl TableOptions {
             (None, None) => {
                 let fault =
                     Fault::new(format!("name the data source in the option `{SOURCE_KEY}`"));
-                return Err(Error::new(Action::Create, GENERAL_FORMAT, fault));
+                return Err(Subject::new(GENERAL_FORMAT, Secrets::default()).failed_to(Action::Create)(fault));
             }
         };
         let prefix = format!("{DEFAULTS_PREFIX}{}.", source.to_lowercase());
@@ -85,6 +86,18 @@ impl TableOptions {
         options.extend(split_caller_settings(operation).1);
         options.remove(self.source_key);
         Options(options)
+    }
+
+    /// Neither interface can tell a library how Spark wants the rows laid out.
+    pub fn refuse_partitioning(&self, transforms: &[String]) -> Result<(), Error> {
+        if transforms.is_empty() {
+            return Ok(());
+        }
+        let fault = Fault::new(format!(
+            "a native data source cannot be given partitioning, bucketing or clustering ({}); remove it, or use the source's own options",
+            transforms.join(", ")
+        ));
+        Err(Subject::new(&self.source, Secrets::default()).failed_to(Action::Create)(fault))
     }
 }
 

@@ -1,10 +1,15 @@
 //! The Spark task on whose behalf a library works.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::time::Instant;
 
 use ferrule_abi::SparkDsTaskContext;
 
 use crate::interface;
+
+/// A library may ask for every row whether it is still wanted. Spark is asked only this often.
+const POLL_MILLIS: u64 = 10;
 
 /// Spark's numbers for one attempt at one partition.
 #[derive(Clone, Copy, Debug, Default)]
@@ -13,7 +18,7 @@ pub struct TaskInfo {
     pub stage_id: i32,
     /// The stage's attempt.
     pub stage_attempt_number: i32,
-    /// The partition's index in the plan.
+    /// A read's index in the plan, or the partition of a write's task.
     pub partition_id: i32,
     /// The task's attempt.
     pub attempt_number: i32,
@@ -21,15 +26,20 @@ pub struct TaskInfo {
     pub task_attempt_id: i64,
 }
 
-/// A task context and, behind it, the flag that its `is_interrupted` reads.
+/// A task context and, behind it, what its `is_interrupted` reads.
 #[repr(C)]
-pub(crate) struct Task {
+pub struct Task {
     context: SparkDsTaskContext,
     interrupted: AtomicBool,
+    is_killed: Box<dyn Fn() -> bool + Send + Sync>,
+    started: Instant,
+    /// In periods of [`POLL_MILLIS`] since the start.
+    next_poll: AtomicU64,
 }
 
 impl Task {
-    pub(crate) fn new(info: TaskInfo) -> Self {
+    /// Any thread may call `is_killed`, which asks Spark.
+    pub fn new(info: TaskInfo, is_killed: impl Fn() -> bool + Send + Sync + 'static) -> Self {
         let context = SparkDsTaskContext {
             size: size_of::<SparkDsTaskContext>() as i64,
             stage_id: info.stage_id,
@@ -42,6 +52,9 @@ impl Task {
         Self {
             context,
             interrupted: AtomicBool::new(false),
+            is_killed: Box::new(is_killed),
+            started: Instant::now(),
+            next_poll: AtomicU64::new(0),
         }
     }
 
@@ -54,7 +67,24 @@ impl Task {
         self.interrupted.store(true, Ordering::SeqCst);
     }
 
+    /// Whether the host has interrupted the task, or a library has been told that it was killed.
     pub(crate) fn is_interrupted(&self) -> bool {
         self.interrupted.load(Ordering::SeqCst)
+    }
+
+    /// The answer for a library, which may be blocking the only thread that would notice a kill.
+    pub(crate) fn poll(&self) -> bool {
+        let period = self.started.elapsed().as_millis() as u64 / POLL_MILLIS;
+        if !self.is_interrupted()
+            && self.next_poll.fetch_max(period + 1, Ordering::Relaxed) <= period
+            && catch_unwind(AssertUnwindSafe(&self.is_killed)).unwrap_or(false)
+        {
+            self.interrupt();
+        }
+        self.is_interrupted()
+    }
+
+    pub(crate) fn info(&self) -> &SparkDsTaskContext {
+        &self.context
     }
 }

@@ -1,7 +1,7 @@
 //! The two binary interfaces, behind one set of traits.
 //!
 //! Each trait object owns one handle of a library and closes it on drop. `&mut self` keeps calls on
-//! a handle from overlapping; the order of calls is [`crate::Source`]'s business.
+//! a handle from overlapping; the order of calls is their callers' business.
 //!
 //! # What is trusted
 //!
@@ -14,12 +14,14 @@ mod object;
 
 use std::sync::Arc;
 
+use arrow_schema::SchemaRef;
 pub(crate) use c::is_interrupted;
 pub(crate) use object::SharedObject;
 
-use crate::raw::{OwnedSchema, OwnedStream};
+use crate::predicate::{Filters, Pushed};
+use crate::raw::{OwnedArray, OwnedSchema, OwnedStream};
 use crate::task::Task;
-use crate::{Fault, LoadError, Options, SparkVersion};
+use crate::{Fault, LoadError, Operation, Options, ReadSpec, ScanRequest, SparkVersion};
 
 /// Each interface and the export that marks it, the preferred one first.
 pub(crate) const ENTRY_POINTS: [(&str, &str); 2] = [
@@ -30,32 +32,52 @@ pub(crate) const ENTRY_POINTS: [(&str, &str); 2] = [
     ),
 ];
 
-/// An initialised library.
+/// An initialised library. None is ever unloaded, so its handles may borrow it for ever.
 pub(crate) trait Interface: Send + Sync {
-    fn create(
-        &self,
-        name: &str,
-        options: &Options,
-    ) -> Result<Box<dyn SourceHandle<'_> + '_>, Fault>;
+    fn create(&'static self, name: &str, options: &Options) -> Result<Box<dyn SourceHandle>, Fault>;
 
     fn read(
         &self,
         task: &Arc<Task>,
-        schema: OwnedSchema,
+        spec: &ReadSpec,
         state: &[u8],
         partition: &[u8],
     ) -> Result<OwnedStream, Fault>;
+
+    fn create_data_writer(
+        &'static self,
+        task: &Arc<Task>,
+        schema: SchemaRef,
+        state: &[u8],
+        epoch: i64,
+    ) -> Result<Box<dyn DataWriterHandle>, Fault>;
 }
 
-pub(crate) trait SourceHandle<'library> {
+/// Each creator may be called only for an operation that the source supports.
+pub(crate) trait SourceHandle {
+    fn supports(&self, operation: Operation) -> bool;
+
+    /// Whether a write of this kind may replace the data.
+    fn can_truncate(&self, operation: Operation) -> bool;
+
     /// `None` if the library does not infer schemas.
     fn schema(&mut self) -> Result<Option<OwnedSchema>, Fault>;
 
-    /// `None` if the source has no batch reads.
-    fn create_reader(
+    fn create_reader(&mut self, schema: OwnedSchema) -> Result<Box<dyn ReaderHandle>, Fault>;
+
+    fn create_stream_reader(
         &mut self,
         schema: OwnedSchema,
-    ) -> Result<Option<Box<dyn ReaderHandle + 'library>>, Fault>;
+        checkpoint: &str,
+    ) -> Result<Box<dyn StreamReaderHandle>, Fault>;
+
+    /// The writer, and its state for the tasks. Only a streaming write has a query id.
+    fn create_writer(
+        &mut self,
+        schema: OwnedSchema,
+        overwrite: bool,
+        query_id: Option<&str>,
+    ) -> Result<(Box<dyn WriterHandle>, Vec<u8>), Fault>;
 
     /// Closes the handle, for the interface in which that can fail.
     fn close(self: Box<Self>) -> Result<(), Fault> {
@@ -64,15 +86,61 @@ pub(crate) trait SourceHandle<'library> {
 }
 
 pub(crate) trait ReaderHandle {
+    /// Offers the filters in the interface's own form, if any has one.
+    fn push_filters(&mut self, filters: &Filters<'_>, scan: &ScanRequest) -> Result<Pushed, Fault>;
+
+    /// Whether the library will keep to the limit.
+    fn push_limit(&mut self, limit: i32) -> Result<bool, Fault>;
+
     /// Whether the streams will have just these columns, rather than all.
     fn prune_columns(&mut self, columns: &[String]) -> Result<bool, Fault>;
 
     fn partitions(&mut self) -> Result<Partitions, Fault>;
 }
 
+/// Offsets come back unchecked, and as `None` if the library gave none.
+pub(crate) trait StreamReaderHandle: Send {
+    /// The most rows in a micro-batch, if the source limits them.
+    fn default_read_limit(&mut self) -> Result<Option<i64>, Fault>;
+
+    fn initial_offset(&mut self) -> Result<Option<Vec<u8>>, Fault>;
+
+    fn latest_offset(
+        &mut self,
+        start: &str,
+        max_rows: Option<i64>,
+        run_end: Option<&str>,
+    ) -> Result<Option<Vec<u8>>, Fault>;
+
+    fn partitions(&mut self, start: &str, end: &str) -> Result<Partitions, Fault>;
+
+    fn commit_offset(&mut self, end: &str) -> Result<(), Fault>;
+}
+
+/// A task's commit message, or `None` for a task that did not commit.
+pub type Message = Option<Vec<u8>>;
+
+pub(crate) trait WriterHandle: Send {
+    fn commit(&mut self, epoch: i64, messages: &[Message]) -> Result<(), Fault>;
+
+    fn abort(&mut self, epoch: i64, messages: &[Message]) -> Result<(), Fault>;
+}
+
+pub(crate) trait DataWriterHandle: Send {
+    fn write(&mut self, batch: OwnedArray) -> Result<(), Fault>;
+
+    fn commit(&mut self) -> Result<Vec<u8>, Fault>;
+
+    /// Does nothing if the library has committed, even if its message was then refused.
+    fn abort(self: Box<Self>) -> Result<(), Fault>;
+}
+
 /// A scan as its library has planned it, in bytes that only the library understands.
-pub(crate) struct Partitions {
+#[derive(Clone, Debug)]
+pub struct Partitions {
+    /// What the library needs in every task.
     pub state: Vec<u8>,
+    /// What it needs in one task each.
     pub partitions: Vec<Vec<u8>>,
 }
 
@@ -80,12 +148,12 @@ pub(crate) struct Partitions {
 pub(crate) fn initialise(
     object: &SharedObject,
     spark: &SparkVersion,
-) -> Result<Box<dyn Interface>, LoadError> {
+) -> Result<&'static dyn Interface, LoadError> {
     if let Some(library) = c::CLibrary::initialise(object, spark)? {
-        return Ok(Box::new(library));
+        return Ok(Box::leak(Box::new(library)));
     }
     if let Some(library) = jni::JniLibrary::initialise(object)? {
-        return Ok(Box::new(library));
+        return Ok(Box::leak(Box::new(library)));
     }
     Err(LoadError::Invalid(crate::inspect::no_entry_point()))
 }

@@ -8,7 +8,7 @@ use ferrule_abi::ArrowArray;
 use super::Callbacks;
 use crate::fault::{Fault, refuse};
 
-/// A batch from a library, unchecked. Released on drop.
+/// An array for a library, or an unchecked one from it. Released on drop.
 #[derive(Debug)]
 pub struct OwnedArray {
     pub(super) raw: ArrowArray,
@@ -19,6 +19,11 @@ pub struct OwnedArray {
 unsafe impl Send for OwnedArray {}
 
 impl OwnedArray {
+    /// For a library, which may move the array out.
+    pub(crate) fn as_mut_ptr(&mut self) -> *mut ArrowArray {
+        &raw mut self.raw
+    }
+
     pub(crate) fn root(&self) -> ArrayNode<'_> {
         ArrayNode(&self.raw)
     }

@@ -17,14 +17,13 @@ const VARIANT_MARK: &str = "variant";
 
 impl Schema {
     /// The schema as libraries receive it, with timestamps in `zone`.
-    pub(crate) fn export(&self, zone: &str) -> Result<OwnedSchema, Fault> {
+    pub(crate) fn to_arrow(&self, zone: &str) -> arrow_schema::Schema {
         let zone = Arc::from(zone);
-        let fields: Vec<_> = self
-            .columns
-            .iter()
-            .map(|column| export_field(column, &zone))
-            .collect();
-        OwnedSchema::export(&arrow_schema::Schema::new(fields))
+        arrow_schema::Schema::new(Vec::from_iter(self.columns.iter().map(|column| export_field(column, &zone))))
+    }
+
+    pub(crate) fn export(&self, zone: &str) -> Result<OwnedSchema, Fault> {
+        OwnedSchema::export(&self.to_arrow(zone))
     }
 
     /// What a library's schema of this form is read as.
@@ -47,7 +46,7 @@ impl Schema {
     }
 }
 
-fn export_field(field: &Field, zone: &Arc<str>) -> arrow_schema::Field {
+pub(crate) fn export_field(field: &Field, zone: &Arc<str>) -> arrow_schema::Field {
     let mut metadata = HashMap::new();
     if !field.metadata.is_empty() {
         let json = serde_json::Value::Object(field.metadata.clone());

@@ -9,6 +9,7 @@ mod tests;
 use std::collections::HashSet;
 use std::fmt;
 
+pub(crate) use arrow::export_field;
 use serde_json::{Map, Value};
 
 use crate::fault::{Fault, refuse};
@@ -133,6 +134,14 @@ impl Field {
             metadata: Map::new(),
         }
     }
+
+    /// Whether any string in the field compares other than by its bytes.
+    pub(crate) fn has_collation(&self) -> bool {
+        let is_binary = |name: &Value| name.as_str().is_some_and(|name| name.ends_with(".UTF8_BINARY"));
+        let own = self.metadata.get("__COLLATIONS").and_then(Value::as_object);
+        own.is_some_and(|collations| !collations.values().all(is_binary))
+            || self.ty.children().iter().any(Self::has_collation)
+    }
 }
 
 impl Type {
@@ -157,6 +166,10 @@ impl Type {
         let (precision, scale) = (precision.trim().parse().ok()?, scale.trim().parse().ok()?);
         ((1..=38).contains(&precision) && scale <= precision)
             .then_some(Self::Decimal { precision, scale })
+    }
+
+    pub(crate) fn is_nested(&self) -> bool {
+        matches!(self, Self::Array(_) | Self::Map(_) | Self::Struct(_) | Self::Variant(_))
     }
 
     pub(crate) fn children(&self) -> &[Field] {

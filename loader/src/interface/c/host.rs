@@ -51,5 +51,5 @@ extern "C" fn is_log_enabled(severity: i32) -> bool {
 /// `context` comes from [`Task::as_context`], and its task is alive.
 pub(crate) unsafe extern "C" fn is_interrupted(context: *const abi::SparkDsTaskContext) -> bool {
     // SAFETY: the caller's promise, which the interface contract makes for a library.
-    unsafe { context.cast::<Task>().as_ref() }.is_some_and(Task::is_interrupted)
+    unsafe { context.cast::<Task>().as_ref() }.is_some_and(Task::poll)
 }

@@ -3,24 +3,44 @@
 mod argument;
 mod host;
 mod layout;
+mod micro_batch;
+mod read;
 mod sink;
+mod source;
+mod write;
 
 use std::ffi::{c_int, c_void};
 use std::ptr::{self, NonNull};
 use std::sync::Arc;
 
-use argument::{CStrings, argument, c_string};
+use arrow_schema::SchemaRef;
 use ferrule_abi as abi;
 pub(crate) use host::is_interrupted;
-use sink::Sinks;
 
-use super::{
-    Interface, Partitions, ReaderHandle, SharedObject, SourceHandle, check_version, required,
-};
+use super::{DataWriterHandle, Interface, SharedObject, SourceHandle, check_version};
 use crate::fault::{Fault, refuse};
-use crate::raw::{Callbacks, OwnedSchema, OwnedStream, copy_message};
+use crate::raw::{OwnedStream, copy_message};
 use crate::task::Task;
-use crate::{LoadError, Options, SparkVersion};
+use crate::{LoadError, Options, ReadSpec, SparkVersion};
+
+/// A function of the table that the interface requires at this point.
+macro_rules! slot {
+    ($library:expr, $function:ident) => {
+        $crate::interface::required($library.0.$function, stringify!($function))
+    };
+}
+use slot;
+
+/// Calls a function of the table, and turns a failure into a fault. Needs an `unsafe` block.
+macro_rules! call {
+    ($library:expr, $function:ident($($argument:expr),* $(,)?)) => {
+        match $crate::interface::c::slot!($library, $function) {
+            Ok(function) => $library.check(stringify!($function), function($($argument),*)),
+            Err(missing) => Err(missing),
+        }
+    };
+}
+use call;
 
 /// The host's copy of a library's table, with NULL in the slots that the library cut off.
 pub(super) struct CLibrary(abi::SparkDsLibrary);
@@ -92,178 +112,67 @@ impl CLibrary {
 }
 
 impl Interface for CLibrary {
-    fn create(
-        &self,
-        name: &str,
-        options: &Options,
-    ) -> Result<Box<dyn SourceHandle<'_> + '_>, Fault> {
-        let (create, close) = (
-            required(self.0.create, "create")?,
-            required(self.0.close, "close")?,
-        );
-        let name = c_string(name)?;
-        let (keys, values) = (
-            CStrings::new(options.keys())?,
-            CStrings::new(options.values())?,
-        );
-        let info = argument!(abi::SparkDsCreateInfo {
-            name: name.as_ptr(),
-            option_keys: keys.pointers.as_ptr(),
-            option_values: values.pointers.as_ptr(),
-            num_options: keys.pointers.len() as i64,
-        });
-        let (mut capabilities, mut out) = (0, ptr::null_mut());
-        // SAFETY: the interface contract; all arguments outlive the call.
-        self.check("create", unsafe {
-            create(&*info, &raw mut capabilities, &raw mut out)
-        })?;
-        let handle = Handle::new("create", out, close)?;
-        Ok(Box::new(CSource {
-            library: self,
-            handle,
-            capabilities,
-        }))
+    fn create(&'static self, name: &str, options: &Options) -> Result<Box<dyn SourceHandle>, Fault> {
+        Ok(Box::new(source::CSource::create(self, name, options)?))
     }
 
     fn read(
         &self,
         task: &Arc<Task>,
-        mut schema: OwnedSchema,
+        spec: &ReadSpec,
         state: &[u8],
         partition: &[u8],
     ) -> Result<OwnedStream, Fault> {
-        let read = required(self.0.read, "read")?;
-        let info = argument!(abi::SparkDsReadInfo {
-            kind: abi::SPARK_DS_READ_BATCH,
-            schema: schema.as_mut_ptr(),
-            reader_state: state.as_ptr(),
-            reader_state_length: state.len() as i64,
-            partition: partition.as_ptr(),
-            partition_length: partition.len() as i64,
-        });
-        let mut stream = OwnedStream::empty(Callbacks::Plain, task);
-        // SAFETY: the interface contract. The stream keeps the task alive for as long as it must be.
-        self.check("read", unsafe {
-            read(task.as_context(), &*info, stream.as_mut_ptr())
-        })?;
-        Ok(stream)
+        read::open(self, task, spec, state, partition)
+    }
+
+    fn create_data_writer(
+        &'static self,
+        task: &Arc<Task>,
+        schema: SchemaRef,
+        state: &[u8],
+        epoch: i64,
+    ) -> Result<Box<dyn DataWriterHandle>, Fault> {
+        Ok(Box::new(write::CDataWriter::create(self, task, &schema, state, epoch)?))
     }
 }
 
-/// A library's handle and the function that closes it.
+type Close = unsafe extern "C" fn(*mut c_void);
+
+/// A library's live handle and the function that closes it.
 struct Handle {
+    library: &'static CLibrary,
     raw: NonNull<c_void>,
-    close: unsafe extern "C" fn(*mut c_void),
+    close: Close,
 }
 
+// SAFETY: the interface contract: the calls on a handle may change thread.
+unsafe impl Send for Handle {}
+
 impl Handle {
+    /// `create` calls the library's `creator` with the place for the new handle.
     fn new(
+        library: &'static CLibrary,
         creator: &str,
-        raw: *mut c_void,
-        close: unsafe extern "C" fn(*mut c_void),
+        close: Close,
+        create: impl FnOnce(*mut *mut c_void) -> Result<(), Fault>,
     ) -> Result<Self, Fault> {
-        let Some(raw) = NonNull::new(raw) else {
+        let mut out = ptr::null_mut();
+        create(&raw mut out)?;
+        let Some(raw) = NonNull::new(out) else {
             refuse!("`{creator}` succeeded but gave a NULL handle");
         };
-        Ok(Self { raw, close })
+        Ok(Self { library, raw, close })
+    }
+
+    fn raw(&self) -> *mut c_void {
+        self.raw.as_ptr()
     }
 }
 
 impl Drop for Handle {
     fn drop(&mut self) {
         // SAFETY: the handle is live, and only this drop closes it.
-        unsafe { (self.close)(self.raw.as_ptr()) };
-    }
-}
-
-struct CSource<'library> {
-    library: &'library CLibrary,
-    handle: Handle,
-    capabilities: u64,
-}
-
-impl<'library> SourceHandle<'library> for CSource<'library> {
-    fn schema(&mut self) -> Result<Option<OwnedSchema>, Fault> {
-        let Some(infer) = self.library.0.schema else {
-            return Ok(None);
-        };
-        let mut schema = OwnedSchema::empty(Callbacks::Plain);
-        // SAFETY: the interface contract, with a live source and a zeroed output.
-        self.library.check("schema", unsafe {
-            infer(self.handle.raw.as_ptr(), schema.as_mut_ptr())
-        })?;
-        Ok(Some(schema))
-    }
-
-    fn create_reader(
-        &mut self,
-        mut schema: OwnedSchema,
-    ) -> Result<Option<Box<dyn ReaderHandle + 'library>>, Fault> {
-        if self.capabilities & abi::SPARK_DS_BATCH_READ == 0 {
-            return Ok(None);
-        }
-        let (library, table) = (self.library, &self.library.0);
-        let create = required(table.create_reader, "create_reader")?;
-        let close = required(table.close_reader, "close_reader")?;
-        required(table.partitions, "partitions")?;
-        required(table.read, "read")?;
-        let info = argument!(abi::SparkDsReaderInfo {});
-        let mut out = ptr::null_mut();
-        // SAFETY: the interface contract, with a live source. `schema` notices if it is moved.
-        let status = unsafe {
-            create(
-                self.handle.raw.as_ptr(),
-                schema.as_mut_ptr(),
-                &*info,
-                &raw mut out,
-            )
-        };
-        library.check("create_reader", status)?;
-        Ok(Some(Box::new(CReader {
-            library,
-            handle: Handle::new("create_reader", out, close)?,
-        })))
-    }
-}
-
-struct CReader<'library> {
-    library: &'library CLibrary,
-    handle: Handle,
-}
-
-impl ReaderHandle for CReader<'_> {
-    fn prune_columns(&mut self, columns: &[String]) -> Result<bool, Fault> {
-        if let Some(prune) = self.library.0.prune_columns {
-            let names = CStrings::new(columns.iter().map(String::as_str))?;
-            // SAFETY: the interface contract, with a live reader; the names outlive the call.
-            let status = unsafe {
-                prune(
-                    self.handle.raw.as_ptr(),
-                    names.pointers.as_ptr(),
-                    columns.len() as i64,
-                )
-            };
-            self.library.check("prune_columns", status)?;
-        }
-        // `read` is given the pruned schema, and must keep to it in any case.
-        Ok(true)
-    }
-
-    fn partitions(&mut self) -> Result<Partitions, Fault> {
-        let partitions = required(self.library.0.partitions, "partitions")?;
-        let info = argument!(abi::SparkDsPartitionsInfo {});
-        let mut sinks = Sinks::default();
-        // SAFETY: the interface contract, with a live reader. Both sinks expect this context.
-        let status = unsafe {
-            partitions(
-                self.handle.raw.as_ptr(),
-                &*info,
-                sink::add_partition,
-                sink::set_state,
-                sinks.as_context(),
-            )
-        };
-        self.library.check("partitions", status)?;
-        sinks.finish()
+        unsafe { (self.close)(self.raw()) };
     }
 }

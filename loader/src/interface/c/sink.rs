@@ -12,8 +12,9 @@ const MAX_LENGTH: i64 = i32::MAX as i64 - 8;
 #[derive(Default)]
 pub(super) struct Sinks {
     partitions: Vec<Vec<u8>>,
-    states: Vec<Vec<u8>>,
-    refusal: Option<Fault>,
+    /// States, offsets or messages, of which a call may give one.
+    values: Vec<Vec<u8>>,
+    refusal: Option<(bool, String)>,
 }
 
 impl Sinks {
@@ -21,18 +22,21 @@ impl Sinks {
         std::ptr::from_mut(self).cast()
     }
 
-    pub fn finish(mut self) -> Result<Partitions, Fault> {
-        if let Some(fault) = self.refusal {
-            return Err(fault);
+    /// What [`set_value`] was given. `sink` is the name that the library knows it by.
+    pub fn value(&mut self, sink: &str) -> Result<Option<Vec<u8>>, Fault> {
+        if let Some((is_partition, problem)) = &self.refusal {
+            let sink = if *is_partition { "add_partition" } else { sink };
+            refuse!("`{sink}` was given {problem}");
         }
-        if self.states.len() > 1 {
-            refuse!(
-                "`set_state` was called {} times, but a reader has one state",
-                self.states.len()
-            );
+        if self.values.len() > 1 {
+            refuse!("`{sink}` was called {} times, but takes one value", self.values.len());
         }
+        Ok(self.values.pop())
+    }
+
+    pub fn into_partitions(mut self) -> Result<Partitions, Fault> {
         Ok(Partitions {
-            state: self.states.pop().unwrap_or_default(),
+            state: self.value("set_state")?.unwrap_or_default(),
             partitions: self.partitions,
         })
     }
@@ -43,51 +47,36 @@ impl Sinks {
 /// As for [`receive`].
 pub(super) unsafe extern "C" fn add_partition(context: *mut c_void, data: *const u8, length: i64) {
     // SAFETY: the caller's promise.
-    unsafe {
-        receive("add_partition", context, data, length, |sinks| {
-            &mut sinks.partitions
-        })
-    }
+    unsafe { receive(true, context, data, length) }
 }
 
 /// # Safety
 ///
 /// As for [`receive`].
-pub(super) unsafe extern "C" fn set_state(context: *mut c_void, data: *const u8, length: i64) {
+pub(super) unsafe extern "C" fn set_value(context: *mut c_void, data: *const u8, length: i64) {
     // SAFETY: the caller's promise.
-    unsafe {
-        receive("set_state", context, data, length, |sinks| {
-            &mut sinks.states
-        })
-    }
+    unsafe { receive(false, context, data, length) }
 }
 
 /// # Safety
 ///
 /// The interface contract: `context` is the [`Sinks`] of the call that is running on this thread,
 /// and a non-NULL `data` has `length` bytes.
-unsafe fn receive(
-    sink: &str,
-    context: *mut c_void,
-    data: *const u8,
-    length: i64,
-    list: fn(&mut Sinks) -> &mut Vec<Vec<u8>>,
-) {
+unsafe fn receive(is_partition: bool, context: *mut c_void, data: *const u8, length: i64) {
     // SAFETY: the caller's promise. The host does not touch the sinks until the call returns.
     let Some(sinks) = (unsafe { context.cast::<Sinks>().as_mut() }) else {
         return;
     };
+    let list = if is_partition { &mut sinks.partitions } else { &mut sinks.values };
     let problem = match length {
-        0 => return list(sinks).push(Vec::new()),
+        0 => return list.push(Vec::new()),
         1..=MAX_LENGTH if data.is_null() => format!("NULL data of length {length}"),
         1..=MAX_LENGTH => {
             // SAFETY: the caller's promise.
             let bytes = unsafe { std::slice::from_raw_parts(data, length as usize) };
-            return list(sinks).push(bytes.to_vec());
+            return list.push(bytes.to_vec());
         }
         _ => format!("the length {length}, outside 0 to {MAX_LENGTH}"),
     };
-    sinks
-        .refusal
-        .get_or_insert_with(|| Fault::new(format!("`{sink}` was given {problem}")));
+    sinks.refusal.get_or_insert((is_partition, problem));
 }

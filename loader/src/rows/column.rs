@@ -1,0 +1,279 @@
+//! The Arrow buffers of one column of a batch, filled a page at a time.
+
+use arrow_buffer::{ArrowNativeType, BooleanBufferBuilder, Buffer, IntervalMonthDayNano, NullBuffer, NullBufferBuilder};
+use arrow_data::ArrayData;
+use arrow_schema::DataType;
+
+use super::page::{ABSENT, Cells, Elements, Page};
+use crate::fault::{Fault, refuse};
+use crate::schema::{Field, Type};
+
+/// The most digits of a decimal that Spark keeps in its slot.
+const COMPACT_DIGITS: u8 = 18;
+const OFFSET_SIZE: usize = size_of::<i32>();
+
+pub(super) struct Column {
+    name: String,
+    nullable: bool,
+    data_type: DataType,
+    validity: NullBufferBuilder,
+    values: Values,
+    /// The fields of a struct or a variant, the element of an array, or a map's key and value.
+    children: Vec<Column>,
+}
+
+enum Values {
+    Null,
+    Bits(BooleanBufferBuilder),
+    Width1(Vec<u8>),
+    Width2(Vec<u16>),
+    Width4(Vec<u32>),
+    Width8(Vec<u64>),
+    CompactDecimal(Vec<i128>),
+    WideDecimal(Vec<i128>),
+    Interval(Vec<IntervalMonthDayNano>),
+    Bytes(Offsets, Vec<u8>),
+    Array(Offsets),
+    Map(Offsets),
+    Struct,
+    Variant,
+}
+
+/// Starts with 0. A batch ends before these can overflow.
+struct Offsets(Vec<i32>);
+
+impl Offsets {
+    fn new() -> Self {
+        Self(vec![0])
+    }
+
+    fn extend(&mut self, lengths: impl Iterator<Item = usize>) {
+        let mut end = self.0[self.0.len() - 1];
+        self.0.extend(lengths.map(|length| {
+            end += length as i32;
+            end
+        }));
+    }
+
+    fn take(&mut self) -> Buffer {
+        let buffer = take(&mut self.0);
+        self.0.push(0);
+        buffer
+    }
+}
+
+/// A library may keep a batch, so the next gets new memory, of about the size that it will need.
+fn take<T: ArrowNativeType>(values: &mut Vec<T>) -> Buffer {
+    let next = Vec::with_capacity(values.len() + values.len() / 16);
+    Buffer::from_vec(std::mem::replace(values, next))
+}
+
+impl Column {
+    /// `data_type` is the field's Arrow type.
+    pub fn new(field: &Field, data_type: &DataType) -> Self {
+        let values = match field.ty {
+            Type::Null => Values::Null,
+            Type::Boolean => Values::Bits(BooleanBufferBuilder::new(0)),
+            Type::Byte => Values::Width1(Vec::new()),
+            Type::Short => Values::Width2(Vec::new()),
+            Type::Integer | Type::Float | Type::Date | Type::YearMonthInterval => Values::Width4(Vec::new()),
+            Type::Long | Type::Double | Type::Timestamp | Type::TimestampNtz | Type::Time { .. } | Type::DayTimeInterval => {
+                Values::Width8(Vec::new())
+            }
+            Type::Decimal { precision: ..=COMPACT_DIGITS, .. } => Values::CompactDecimal(Vec::new()),
+            Type::Decimal { .. } => Values::WideDecimal(Vec::new()),
+            Type::CalendarInterval => Values::Interval(Vec::new()),
+            Type::String(_) | Type::Binary(_) => Values::Bytes(Offsets::new(), Vec::new()),
+            Type::Array(_) => Values::Array(Offsets::new()),
+            Type::Map(_) => Values::Map(Offsets::new()),
+            Type::Struct(_) => Values::Struct,
+            Type::Variant(_) => Values::Variant,
+        };
+        let children = field.ty.children().iter().zip(child_types(data_type));
+        Self {
+            name: field.name.clone(),
+            nullable: field.nullable,
+            data_type: data_type.clone(),
+            validity: NullBufferBuilder::new(0),
+            values,
+            children: children.map(|(child, data_type)| Self::new(child, data_type)).collect(),
+        }
+    }
+
+    /// Appends the fields of the rows or structs at `starts` to their columns.
+    pub fn append_fields(columns: &mut [Self], page: Page<'_>, starts: &[u32], absent: Option<&NullBuffer>) -> Result<(), Fault> {
+        let cells = Cells::of_fields(page, starts, absent, columns.len());
+        columns.iter_mut().zip(cells).try_for_each(|(column, cells)| column.append(&cells))
+    }
+
+    fn append(&mut self, cells: &Cells<'_>) -> Result<(), Fault> {
+        self.append_validity(cells);
+        self.append_values(cells).map_err(|fault| fault.within(&self.name))
+    }
+
+    fn append_validity(&mut self, cells: &Cells<'_>) {
+        match &cells.nulls {
+            Some(nulls) => self.validity.append_buffer(nulls),
+            None => self.validity.append_n_non_nulls(cells.len()),
+        }
+    }
+
+    fn append_values(&mut self, cells: &Cells<'_>) -> Result<(), Fault> {
+        if cells.has_own_nulls && !self.nullable && !matches!(self.values, Values::Null) {
+            refuse!("has a null, although Spark's schema says that it has none");
+        }
+        let page = cells.page;
+        match (&mut self.values, &mut self.children[..]) {
+            (Values::Bits(bits), _) => cells.fixed().for_each(|[byte]| bits.append(byte != 0)),
+            (Values::Width1(values), _) => values.extend(cells.fixed().map(u8::from_ne_bytes)),
+            (Values::Width2(values), _) => values.extend(cells.fixed().map(u16::from_ne_bytes)),
+            (Values::Width4(values), _) => values.extend(cells.fixed().map(u32::from_ne_bytes)),
+            (Values::Width8(values), _) => values.extend(cells.fixed().map(u64::from_ne_bytes)),
+            (Values::CompactDecimal(values), _) => values.extend(cells.fixed().map(i64::from_ne_bytes).map(i128::from)),
+            (Values::WideDecimal(values), _) => values.extend(cells.spans().map(|span| {
+                // Big-endian and as short as can be, at the start of 16 bytes or fewer.
+                let Some(span) = span.filter(|span| !span.is_empty()) else { return 0 };
+                let high = i128::from(i64::from_be_bytes(page.read(span.start))) << 64;
+                (high | i128::from(u64::from_be_bytes(page.read(span.start + 8)))) >> (128 - 8 * span.len())
+            })),
+            (Values::Interval(values), _) => {
+                for span in cells.spans() {
+                    values.push(span.map(|span| interval(page, span.start)).transpose()?.unwrap_or_default());
+                }
+            }
+            (Values::Bytes(offsets, data), _) => append_bytes(offsets, data, cells.variable()),
+            (Values::Array(offsets), [element]) => {
+                let mut elements = Elements::new(page, element.slot_size());
+                offsets.extend(cells.spans().map(|span| span.map_or(0, |span| elements.push(span.start))));
+                element.append(&elements.cells())?;
+            }
+            (Values::Map(offsets), [key, value]) => {
+                let (mut keys, mut values) = (Elements::new(page, key.slot_size()), Elements::new(page, value.slot_size()));
+                // The size of the array of keys, that array, and the array of values.
+                let mut push = |start: usize| {
+                    values.push(start + 8 + page.word(start) as usize);
+                    keys.push(start + 8)
+                };
+                offsets.extend(cells.spans().map(|span| span.map_or(0, |span| push(span.start))));
+                key.append(&keys.cells())?;
+                value.append(&values.cells())?;
+            }
+            (Values::Struct, fields) => {
+                let starts = Vec::from_iter(cells.spans().map(|span| span.map_or(ABSENT, |span| span.start as u32)));
+                Self::append_fields(fields, page, &starts, cells.nulls.as_ref())?;
+            }
+            (Values::Variant, parts) => {
+                for (index, part) in parts.iter_mut().enumerate() {
+                    part.append_validity(cells);
+                    if let Values::Bytes(offsets, data) = &mut part.values {
+                        append_bytes(offsets, data, cells.variable().map(|bytes| variant_parts(bytes)[index]));
+                    }
+                }
+            }
+            (Values::Null | Values::Array(_) | Values::Map(_), _) => {}
+        }
+        Ok(())
+    }
+
+    /// In one of Spark's arrays.
+    fn slot_size(&self) -> usize {
+        match self.values {
+            Values::Bits(_) | Values::Width1(_) => 1,
+            Values::Width2(_) => 2,
+            Values::Width4(_) => 4,
+            _ => 8,
+        }
+    }
+
+    /// What a value adds to the column's own buffers, apart from its bits and its variable part.
+    fn width(&self) -> usize {
+        match self.values {
+            Values::Bytes(..) | Values::Array(_) | Values::Map(_) => OFFSET_SIZE,
+            _ => self.data_type.primitive_width().unwrap_or(0),
+        }
+    }
+
+    /// The bytes of all buffers so far, with a bitmap whether or not anything is null.
+    pub fn size(&self) -> usize {
+        let rows = self.validity.len();
+        let other = match &self.values {
+            Values::Bits(_) => rows.div_ceil(8),
+            Values::Bytes(_, data) => data.len(),
+            _ => 0,
+        };
+        rows.div_ceil(8) + rows * self.width() + other + self.children.iter().map(Self::size).sum::<usize>()
+    }
+
+    /// No byte of a row adds more than this to [`Self::size`]. A null struct adds the most, since
+    /// its slot stands for all its fields.
+    pub fn growth(&self) -> usize {
+        self.children.iter().map(Self::growth).fold(self.null_size().div_ceil(self.slot_size()), usize::max)
+    }
+
+    fn null_size(&self) -> usize {
+        let fields = if matches!(self.values, Values::Struct | Values::Variant) { &self.children[..] } else { &[] };
+        2 + self.width() + fields.iter().map(Self::null_size).sum::<usize>()
+    }
+
+    /// The array so far, which Arrow has validated. The column is then empty.
+    pub fn finish(&mut self) -> Result<ArrayData, Fault> {
+        self.build().map_err(|fault| fault.within(&self.name))
+    }
+
+    fn build(&mut self) -> Result<ArrayData, Fault> {
+        let mut children = self.children.iter_mut().map(Self::finish).collect::<Result<Vec<_>, _>>()?;
+        if let DataType::Map(entries, _) = &self.data_type {
+            let entries = ArrayData::builder(entries.data_type().clone()).len(children[0].len());
+            children = vec![entries.child_data(children).build()?];
+        }
+        let array = ArrayData::builder(self.data_type.clone()).len(self.validity.len()).child_data(children);
+        let nulls = self.validity.finish();
+        let buffers = match &mut self.values {
+            Values::Null => return Ok(array.build()?),
+            Values::Bits(bits) => vec![bits.finish().into_inner()],
+            Values::Width1(values) => vec![take(values)],
+            Values::Width2(values) => vec![take(values)],
+            Values::Width4(values) => vec![take(values)],
+            Values::Width8(values) => vec![take(values)],
+            Values::CompactDecimal(values) | Values::WideDecimal(values) => vec![take(values)],
+            Values::Interval(values) => vec![take(values)],
+            Values::Bytes(offsets, data) => vec![offsets.take(), take(data)],
+            Values::Array(offsets) | Values::Map(offsets) => vec![offsets.take()],
+            Values::Struct | Values::Variant => Vec::new(),
+        };
+        array.nulls(nulls).buffers(buffers).build().map_err(|error| match self.data_type {
+            DataType::Utf8 => Fault::new("has a string that is not valid UTF-8; cast the column to binary, or mend its values"),
+            _ => error.into(),
+        })
+    }
+}
+
+fn child_types(data_type: &DataType) -> Vec<&DataType> {
+    match data_type {
+        DataType::Struct(fields) => fields.iter().map(|field| field.data_type()).collect(),
+        DataType::List(element) => vec![element.data_type()],
+        DataType::Map(entries, _) => child_types(entries.data_type()),
+        _ => Vec::new(),
+    }
+}
+
+fn append_bytes<'a>(offsets: &mut Offsets, data: &mut Vec<u8>, values: impl Iterator<Item = &'a [u8]>) {
+    offsets.extend(values.map(|bytes| {
+        data.extend_from_slice(bytes);
+        bytes.len()
+    }));
+}
+
+fn interval(page: Page<'_>, at: usize) -> Result<IntervalMonthDayNano, Fault> {
+    let [months, days] = [at, at + 4].map(|at| i32::from_ne_bytes(page.read(at)));
+    match page.word(at + 8).cast_signed().checked_mul(1000) {
+        Some(nanos) => Ok(IntervalMonthDayNano::new(months, days, nanos)),
+        None => refuse!("has an interval whose time is too long for Arrow's nanoseconds, about 292 years"),
+    }
+}
+
+/// The value, which follows its size, and the metadata.
+fn variant_parts(bytes: &[u8]) -> [&[u8]; 2] {
+    let split = bytes.split_first_chunk().map(|(size, rest)| rest.split_at(u32::from_ne_bytes(*size) as usize));
+    split.unwrap_or_default().into()
+}

@@ -1,0 +1,112 @@
+//! Batch scans, planned on the driver, and the partitions of any scan, opened in tasks.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::predicate::Filters;
+use crate::{
+    Action, BatchChecker, Error, Fault, Operation, Options, PartitionStream, Partitions, Pushed,
+    Schema, Source, Task,
+};
+
+/// All that decides the rows of a scan, given its source and its filters.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ScanRequest {
+    /// The table's options under those of the scan.
+    pub options: Options,
+    /// The table's whole schema, as Spark's JSON.
+    pub schema: String,
+    /// The columns that Spark reads, in the schema's order.
+    pub columns: Vec<String>,
+    /// The most rows that Spark needs.
+    pub limit: Option<i32>,
+    /// The session's time zone.
+    pub zone: String,
+    /// Whether the session lets libraries of the C interface have filters.
+    pub push_domains: bool,
+}
+
+/// A planned scan.
+pub struct ScanPlan {
+    /// What the host needs in every task.
+    pub spec: ReadSpec,
+    /// What the library needs in the tasks.
+    pub partitions: Partitions,
+    /// What the library has used to skip rows.
+    pub pushed: Pushed,
+}
+
+/// What the driver has planned for the streams of a scan.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ReadSpec {
+    pub(crate) schema: Schema,
+    /// The columns of `schema` that Spark reads.
+    positions: Vec<usize>,
+    pub(crate) zone: String,
+    pub(crate) is_micro_batch: bool,
+}
+
+impl ReadSpec {
+    /// For streams that have all columns of the table.
+    pub(crate) fn unpruned(request: &ScanRequest, is_micro_batch: bool) -> Result<Self, Fault> {
+        let schema = Schema::from_spark_json(&request.schema)?;
+        Ok(Self {
+            positions: schema.positions(&request.columns)?,
+            schema,
+            zone: request.zone.clone(),
+            is_micro_batch,
+        })
+    }
+
+    fn pruned(self) -> Self {
+        Self {
+            schema: self.schema.select(&self.positions),
+            positions: (0..self.positions.len()).collect(),
+            ..self
+        }
+    }
+}
+
+impl Source {
+    /// Plans a batch scan from start to end, so that no handle outlives the call. `filters` are as
+    /// Java's `PredicateWriter` writes them.
+    pub fn plan_scan(&self, request: &ScanRequest, filters: &[u8]) -> Result<ScanPlan, Error> {
+        let failed = self.subject.failed_to(Action::PlanScan);
+        let spec = ReadSpec::unpruned(request, false).map_err(failed)?;
+        let filters = Filters::decode(filters, &spec.schema).map_err(failed)?;
+        let mut reader = self.with_handle(&request.options, Some(Operation::BatchRead), Action::PlanScan, |source| {
+            source.create_reader(spec.schema.export(&spec.zone)?)
+        })?;
+        // The first rows of a library need not be those that pass the filters.
+        let pushed = match request.limit {
+            Some(limit) if filters.is_empty() => Pushed {
+                limit: reader.push_limit(limit).map_err(failed)?.then_some(limit),
+                ..Pushed::default()
+            },
+            _ => reader.push_filters(&filters, request).map_err(failed)?,
+        };
+        let pruned = reader.prune_columns(&request.columns).map_err(failed)?;
+        Ok(ScanPlan {
+            partitions: reader.partitions().map_err(failed)?,
+            spec: if pruned { spec.pruned() } else { spec },
+            pushed,
+        })
+    }
+
+    /// Opens one partition of a plan, and checks that its stream has the planned schema.
+    pub fn read(&self, spec: &ReadSpec, state: &[u8], partition: &[u8], task: Task) -> Result<PartitionStream, Error> {
+        let open = || {
+            let task = Arc::new(task);
+            let mut stream = self.library.interface.read(&task, spec, state, partition)?;
+            let actual = stream.schema().and_then(|schema| Schema::import(&schema, &self.library.spark));
+            // A library that waits for its workers on release must be able to tell them to stop.
+            let schema = actual
+                .and_then(|actual| spec.schema.conform_to(&actual))
+                .inspect_err(|_| task.interrupt())?;
+            let checker = BatchChecker::new(schema, &spec.positions);
+            Ok(PartitionStream::new(self.subject.clone(), stream, checker, task))
+        };
+        open().map_err(self.subject.failed_to(Action::Read))
+    }
+}

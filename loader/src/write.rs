@@ -1,0 +1,185 @@
+//! The commit protocol of a write: a writer on the driver, and a data writer in each task.
+
+use std::sync::Arc;
+
+use arrow_data::ArrayData;
+use arrow_data::ffi::FFI_ArrowArray;
+use serde::{Deserialize, Serialize};
+
+use crate::error::Subject;
+use crate::fault::{Fault, refuse};
+use crate::interface::{DataWriterHandle, WriterHandle};
+use crate::{Action, BatchBuilder, BatchLimits, Error, Message, Operation, Options, Schema, Source, Task};
+
+/// The epoch of a write that is not streaming.
+pub(crate) const BATCH_EPOCH: i64 = -1;
+
+/// A batch write, or one micro-batch of a streaming write.
+#[derive(Debug)]
+pub struct WriteRequest {
+    /// The table's options under those of the write.
+    pub options: Options,
+    /// The schema of the rows, as Spark's JSON.
+    pub schema: String,
+    /// The session's time zone.
+    pub zone: String,
+    /// Where batches end.
+    pub limits: BatchLimits,
+    /// Whether the rows replace those of the table.
+    pub overwrite: bool,
+    /// The id of a streaming query.
+    pub query_id: Option<String>,
+    /// Whether that query has a continuous trigger.
+    pub is_continuous: bool,
+}
+
+/// What the host needs in every task of a write.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct WriteSpec {
+    schema: Schema,
+    zone: String,
+    limits: BatchLimits,
+}
+
+impl Source {
+    /// Fails if the source has no batch writes, and otherwise says whether one may overwrite.
+    pub fn check_batch_write(&self, options: &Options) -> Result<bool, Error> {
+        let operation = Operation::BatchWrite;
+        self.with_handle(options, Some(operation), Action::CheckCapabilities, |source| Ok(source.can_truncate(operation)))
+    }
+
+    /// Starts a write whose tasks are about to run. Also gives what the host and the library need
+    /// in those.
+    pub fn start_write(&self, request: WriteRequest) -> Result<(Writer, WriteSpec, Vec<u8>), Error> {
+        let WriteRequest { options, schema, zone, limits, overwrite, query_id, is_continuous } = request;
+        if is_continuous {
+            let description = self.subject.name.clone();
+            return Err(Error::NoContinuousWrite { description });
+        }
+        let schema = Schema::from_spark_json(&schema).map_err(self.subject.failed_to(Action::PlanWrite))?;
+        let (operation, replacing) = match query_id {
+            Some(_) => (Operation::StreamingWrite, "the output mode complete"),
+            None => (Operation::BatchWrite, "overwrite"),
+        };
+        let (handle, state) = self.with_handle(&options, Some(operation), Action::PlanWrite, |source| {
+            if overwrite && !source.can_truncate(operation) {
+                refuse!("it cannot truncate its data, as {replacing} needs; use append");
+            }
+            source.create_writer(schema.export(&zone)?, overwrite, query_id.as_deref())
+        })?;
+        let writer = Writer { handle: Some(handle), subject: self.subject.clone() };
+        Ok((writer, WriteSpec { schema, zone, limits }, state))
+    }
+
+    /// Starts one task's part of a write.
+    pub fn open_data_writer(&self, spec: &WriteSpec, state: &[u8], epoch: i64, task: Task) -> Result<DataWriter, Error> {
+        let (schema, task) = (Arc::new(spec.schema.to_arrow(&spec.zone)), Arc::new(task));
+        let batches = BatchBuilder::new(&spec.schema, &spec.zone, spec.limits);
+        let handle = self.library.interface.create_data_writer(&task, schema, state, epoch);
+        Ok(DataWriter {
+            handle: Some(handle.map_err(self.subject.failed_to(Action::Write))?),
+            has_failed: false,
+            batches,
+            task,
+            subject: self.subject.clone(),
+        })
+    }
+}
+
+/// Publishes or discards what the tasks of a write have staged.
+pub struct Writer {
+    /// `None` once it has committed or aborted.
+    handle: Option<Box<dyn WriterHandle>>,
+    subject: Subject,
+}
+
+impl Writer {
+    /// Takes one message for each partition. After a failure, [`Self::abort`] is due.
+    pub fn commit(&mut self, epoch: i64, messages: &[Message]) -> Result<(), Error> {
+        let committed = match &mut self.handle {
+            Some(handle) => handle.commit(epoch, messages),
+            None => Err(Fault::new("the write has already ended")),
+        };
+        committed.map_err(self.subject.failed_to(Action::CommitWrite))?;
+        self.handle = None;
+        Ok(())
+    }
+
+    /// Does nothing after a commit, although Spark asks when anything else then fails.
+    pub fn abort(&mut self, epoch: i64, messages: &[Message]) -> Result<(), Error> {
+        let aborted = self.handle.take().map_or(Ok(()), |mut handle| handle.abort(epoch, messages));
+        aborted.map_err(self.subject.failed_to(Action::AbortWrite))
+    }
+}
+
+/// Turns one task's rows into batches for a library. Aborts on drop, unless it has committed.
+pub struct DataWriter {
+    /// `None` once it has committed or aborted.
+    handle: Option<Box<dyn DataWriterHandle>>,
+    /// Rows may then be missing, so only an abort may follow.
+    has_failed: bool,
+    batches: BatchBuilder,
+    task: Arc<Task>,
+    subject: Subject,
+}
+
+impl DataWriter {
+    /// Takes rows as [`BatchBuilder::append`] does.
+    pub fn write_rows(&mut self, page: &[u8], offsets: &[u32]) -> Result<(), Error> {
+        self.step(|batches, output| batches.append(page, offsets, |batch| output.send(&batch)))
+    }
+
+    /// Hands the library the rows that have not filled a batch.
+    pub fn flush(&mut self) -> Result<(), Error> {
+        self.step(|batches, output| batches.finish()?.map_or(Ok(()), |batch| output.send(&batch)))
+    }
+
+    /// The library's message for [`Writer::commit`].
+    pub fn commit(&mut self) -> Result<Vec<u8>, Error> {
+        self.flush()?;
+        let message = self.step(|_, output| output.handle.commit())?;
+        self.handle = None;
+        Ok(message)
+    }
+
+    /// Does nothing after a commit.
+    pub fn abort(&mut self) -> Result<(), Error> {
+        let aborted = self.handle.take().map_or(Ok(()), DataWriterHandle::abort);
+        aborted.map_err(self.subject.failed_to(Action::AbortWrite))
+    }
+
+    fn step<T>(&mut self, step: impl FnOnce(&mut BatchBuilder, &mut Output<'_>) -> Result<T, Fault>) -> Result<T, Error> {
+        // Set during the step, so that a panic counts too.
+        let had_failed = std::mem::replace(&mut self.has_failed, true);
+        let outcome = match &mut self.handle {
+            Some(handle) if !had_failed => step(&mut self.batches, &mut Output { handle: &mut **handle, task: &self.task }),
+            _ => Err(Fault::new("this task's write has already failed or ended")),
+        };
+        self.has_failed = outcome.is_err();
+        outcome.map_err(self.subject.failed_to(Action::Write))
+    }
+}
+
+impl Drop for DataWriter {
+    fn drop(&mut self) {
+        if let Err(error) = self.abort() {
+            log::warn!("{error}");
+        }
+    }
+}
+
+struct Output<'a> {
+    handle: &'a mut dyn DataWriterHandle,
+    task: &'a Task,
+}
+
+impl Output<'_> {
+    fn send(&mut self, batch: &ArrayData) -> Result<(), Fault> {
+        self.handle.write(FFI_ArrowArray::new(batch).into())?;
+        // A library that saw the interruption may have dropped the batch, and reported success.
+        if self.task.is_interrupted() {
+            refuse!("the task was killed, so its rows were not all written");
+        }
+        Ok(())
+    }
+}
