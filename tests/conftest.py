@@ -1,6 +1,9 @@
+import json
 import shutil
 import zlib
+from types import SimpleNamespace
 
+import pyarrow as pa
 import pytest
 from support.jvm import DIST, PATHS_SETTING, REPOSITORY, Jvm, fail_on_jni_complaint
 from support.libraries import Builder
@@ -47,6 +50,26 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip(f"the public test files are not in {folder}")
     return folder
+
+
+@pytest.fixture(scope="session")
+def predicate_cases(shared_data):
+    """Upstream's table of `rows`, and its `cases` of filters on them."""
+    published = json.loads((shared_data / "predicate-cases.json").read_text())
+    kinds = {
+        "INT": pa.int32(),
+        "DOUBLE": pa.float64(),
+        "STRING": pa.string(),
+        "FLOAT": pa.float32(),
+    }
+    columns = {}
+    for index, column in enumerate(published["schema"].split(",")):
+        name, kind = column.split()
+        values = [row[index] for row in published["rows"]]
+        if kind == "DOUBLE":
+            values = [None if value is None else float(value) for value in values]
+        columns[name] = pa.array(values, kinds[kind])
+    return SimpleNamespace(rows=pa.record_batch(columns), cases=published["cases"])
 
 
 @pytest.fixture(params=INTERFACES)
@@ -96,17 +119,64 @@ def source(interface, standard_libraries, source_named):
 
 
 @pytest.fixture
+def sink(source, source_named):
+    """The same library with a journal of its own."""
+    return source_named(source.name)
+
+
+@pytest.fixture
 def set_conf(spark):
     """Changes settings of the session until the test ends."""
     originals = {}
 
     def change(key, value):
-        originals.setdefault(key, spark.conf.get(key))
+        originals.setdefault(key, spark.conf.get(key, None))
         spark.conf.set(key, value)
 
     yield change
     for key, value in originals.items():
-        spark.conf.set(key, value)
+        if value is None:
+            spark.conf.unset(key)
+        else:
+            spark.conf.set(key, value)
+
+
+@pytest.fixture
+def verbatim_filters(set_conf):
+    """Filters reach the host as they are written, with no more than their constants folded."""
+    rules = [
+        *("BooleanSimplification", "ConstantPropagation", "InferFiltersFromConstraints"),
+        *("NullDownPropagation", "NullPropagation", "OptimizeIn", "PruneFilters"),
+        *("ReplaceNullWithFalseInPredicate", "SimplifyBinaryComparison"),
+    ]
+    names = (f"org.apache.spark.sql.catalyst.optimizer.{rule}" for rule in rules)
+    set_conf("spark.sql.optimizer.excludedRules", ",".join(names))
+
+
+@pytest.fixture
+def create(spark):
+    """Creates the table or view `people`, until the test ends."""
+
+    def run(statement, options, rest=""):
+        pairs = ", ".join(f"'{key}' '{value}'" for key, value in options.items())
+        spark.sql(f"CREATE {statement} OPTIONS ({pairs}) {rest}")
+
+    yield run
+    spark.catalog.dropTempView("people")
+    spark.sql("DROP TABLE IF EXISTS people")
+
+
+@pytest.fixture
+def checkpoint(tmp_path):
+    return tmp_path / "checkpoint"
+
+
+@pytest.fixture
+def log(jvm):
+    """Gives what the JVM has printed since the test began."""
+    path = jvm.home / "jvm.log"
+    start = path.stat().st_size
+    return lambda: path.read_bytes()[start:].decode(errors="replace")
 
 
 @pytest.fixture

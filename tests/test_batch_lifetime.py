@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pyarrow as pa
 import pytest
 from pyspark.sql import functions as f
+from support.jobs import cancel, in_background
 from support.journal import wait_for
 from support.script import Script
 from support.source import NUMBERS
@@ -121,18 +122,9 @@ def test_a_second_load_of_the_same_table_is_served_from_the_cache(spark, source)
 
 def test_a_cancelled_job_fails_and_releases_all(spark, source):
     frame = source.load(SCRIPT, endless=True).selectExpr("max(text)")
-
-    def run():
-        spark.sparkContext.setJobGroup("endless", "reads for ever", interruptOnCancel=True)
-        return frame.collect()
-
-    with ThreadPoolExecutor(1) as pool:
-        job = pool.submit(run)
-        has_read = wait_for(lambda: job.done() or source.journal.opened()["batch"] > 6)
-        spark.sparkContext.cancelJobGroup("endless")
-        assert has_read
-        with pytest.raises(Exception, match="cancelled job group endless"):
-            job.result(timeout=30)
+    with in_background(spark, frame.collect, interrupt_thread=True) as job:
+        assert wait_for(lambda: source.journal.opened()["batch"] > 6)
+        cancel(spark, job)
     source.journal.assert_all_closed()
     source.assert_works()
 

@@ -2,6 +2,7 @@
 
 import pyarrow as pa
 import pytest
+from support.plans import executed_plan
 from support.script import Script
 from support.source import NUMBERS
 
@@ -10,10 +11,6 @@ pytestmark = pytest.mark.versions
 
 def ids(start, stop):
     return pa.record_batch({"id": pa.array(range(start, stop), pa.int64())})
-
-
-def executed_plan(frame):
-    return frame._jdf.queryExecution().executedPlan().toString()
 
 
 def test_the_schema_is_inferred_and_given_back_to_the_reader(source):
@@ -36,8 +33,8 @@ def test_a_query_plans_once_and_closes_all_without_garbage_collection(source):
     for _ in range(2):
         assert frame.collect() == [(0,), (1,), (2,), (3,)]
     source.journal.assert_all_closed()
-    planning = ("schema", "create_reader", "partitions")
-    assert tuple(call for call in source.journal.call_order() if call in planning) == planning
+    planning = ["schema", "create_reader", "partitions"]
+    assert source.journal.call_order(*planning) == planning
     assert sorted(source.journal.calls("read")) == [["0"], ["0"], ["1"], ["1"]]
 
 

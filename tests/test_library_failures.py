@@ -4,14 +4,12 @@ import pyarrow as pa
 import pytest
 from support.errors import Containing, raises
 from support.script import Script
-from support.source import INFER, NUMBERS, PLAN, READ
+from support.source import INFER, NUMBERS, PLAN, READ, only_c, only_jni
 
 pytestmark = pytest.mark.versions
 
 MESSAGE = "disk 🦀 on fire: <name> ${x} 100%s\nsecond line"
 TWO_COLUMNS = pa.record_batch({"id": [1], "other": [2]})
-only_c = pytest.mark.parametrize("interface", ["c"])
-only_jni = pytest.mark.parametrize("interface", ["jni"])
 
 
 @pytest.mark.parametrize(
@@ -65,7 +63,7 @@ def test_an_error_names_a_source_with_emoji(package, standard_libraries, interfa
     ("function", "action"), [("create", "create"), ("schema", INFER), ("create_reader", PLAN)]
 )
 def test_a_success_with_no_result_is_refused(source, function, action):
-    source.assert_refused(NUMBERS, action, function.split("_")[0], null_handle=function)
+    source.assert_refused(NUMBERS, action, function.split("_")[0], no_result=function)
 
 
 @pytest.mark.parametrize("callback", ["get_schema", "get_next", "get_last_error", "release"])
@@ -89,14 +87,19 @@ def test_a_c_library_needs_no_last_error_function(builder, package):
 
 
 @only_c
-@pytest.mark.parametrize("misuse", ["null_data", "negative_length", "huge_length", "second_state"])
-def test_a_misused_sink_is_refused(source, misuse):
-    source.assert_refused(NUMBERS, PLAN, sink=misuse)
+@pytest.mark.parametrize("call", ["null_data", "negative_length", "huge_length"])
+def test_a_misused_sink_is_refused(source, call):
+    source.assert_refused(NUMBERS, PLAN, misuse="add_partition", sink=call)
+
+
+@only_c
+def test_a_second_state_is_refused(source):
+    source.assert_refused(NUMBERS, PLAN, misuse="set_state", sink="again")
 
 
 @only_c
 def test_a_null_partition_of_no_length_is_empty(source):
-    assert source.load(sink="empty").count() == 6
+    assert source.load(misuse="add_partition", sink="empty").count() == 6
     assert sorted(source.journal.calls("read")) == [[""], ["0"]]
 
 
@@ -109,19 +112,19 @@ def test_an_option_with_a_nul_is_refused(source):
 
 @only_jni
 def test_a_null_partition_list_is_no_partitions(source):
-    assert source.load(null_result="partitions").collect() == []
+    assert source.load(no_result="partitions").collect() == []
 
 
 @only_jni
 def test_a_null_partition_is_empty(source):
-    assert source.load(null_result="partition").count() == 3
+    assert source.load(no_result="partition").count() == 3
     assert source.journal.calls("read") == [[""]]
 
 
 @only_jni
 def test_a_null_state_is_empty(source):
     # The library finds its script through its state.
-    source.assert_refused(NUMBERS, READ, "`script` names no file", null_result="state")
+    source.assert_refused(NUMBERS, READ, "`script` names no file", no_result="state")
 
 
 @only_jni

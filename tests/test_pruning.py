@@ -3,7 +3,7 @@
 import pyarrow as pa
 import pytest
 from support.script import Field, Script
-from support.source import READ
+from support.source import READ, only_jni
 
 pytestmark = pytest.mark.versions
 
@@ -31,7 +31,6 @@ QUERIES = {
     "a literal": (lambda df: df.selectExpr("7"), [], [(7,)] * 3),
 }
 each_query = pytest.mark.parametrize(("query", "columns", "rows"), QUERIES.values(), ids=QUERIES)
-only_jni = pytest.mark.parametrize("interface", ["jni"])
 
 
 @each_query

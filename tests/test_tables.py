@@ -9,17 +9,6 @@ pytestmark = pytest.mark.versions
 PEOPLE = pa.record_batch({"id": [1, 2], "name": ["Ada", "Grace"]})
 
 
-@pytest.fixture
-def create(spark):
-    def run(statement, options):
-        pairs = ", ".join(f"'{key}' '{value}'" for key, value in options.items())
-        spark.sql(f"CREATE {statement} OPTIONS ({pairs})")
-
-    yield run
-    spark.catalog.dropTempView("people")
-    spark.sql("DROP TABLE IF EXISTS people")
-
-
 @pytest.mark.parametrize(
     "target", ["TABLE people", "TABLE people (id BIGINT, name STRING)", "TEMPORARY VIEW people"]
 )

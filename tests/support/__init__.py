@@ -2,4 +2,12 @@
 
 import pytest
 
-pytest.register_assert_rewrite("support.errors", "support.journal", "support.values")
+pytest.register_assert_rewrite(
+    "support.domains",
+    "support.errors",
+    "support.journal",
+    "support.plans",
+    "support.source",
+    "support.streams",
+    "support.values",
+)

@@ -33,6 +33,7 @@ CONDITIONS = {
     "DATA_SOURCE_MICRO_BATCH_SCAN_NOT_SUPPORTED": ("0A000", {"description"}),
     "DATA_SOURCE_BATCH_WRITE_NOT_SUPPORTED": ("0A000", {"description"}),
     "DATA_SOURCE_STREAMING_WRITE_NOT_SUPPORTED": ("0A000", {"description"}),
+    "DATA_SOURCE_CONTINUOUS_WRITE_NOT_SUPPORTED": ("0A000", {"description"}),
     "UNABLE_TO_INFER_SCHEMA": ("42KD9", {"format"}),
 }
 

@@ -25,7 +25,8 @@ def wait_for(
 
 
 class Journal:
-    """Handles are of the kinds source, reader, stream, schema and batch."""
+    """The kinds of handle are source, reader, stream_reader, stream, schema, batch, writer and
+    data_writer."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -34,15 +35,25 @@ class Journal:
     def _events(self, *types: str) -> list[list[str]]:
         # What follows the last line break may be half written.
         lines = self.path.read_text().split("\n")[:-1]
-        events = ([unquote(field) for field in line.split("\t")] for line in lines)
-        return [event for event in events if event[0] in types]
+        events = (line.split("\t") for line in lines if line.startswith(types))
+        return [[None if it == "%00" else unquote(it) for it in event] for event in events]
 
     def calls(self, function: str) -> list[list[str]]:
-        """The arguments of each call."""
+        """The arguments of each call, with None for NULL."""
         return [arguments for _, name, *arguments in self._events("call") if name == function]
 
-    def call_order(self) -> list[str]:
-        return [name for _, name, *_ in self._events("call")]
+    def call_order(self, *functions: str) -> list[str]:
+        """The calls of these functions, or of all."""
+        names = (name for _, name, *_ in self._events("call"))
+        return [name for name in names if name in functions or not functions]
+
+    def await_calls(self, function: str, count: int = 1) -> list[list[str]]:
+        assert wait_for(lambda: len(self.calls(function)) >= count), f"too few calls of {function}"
+        return self.calls(function)
+
+    def resume(self) -> None:
+        """Ends the waits that the option `block` asks for, now and later."""
+        self.path.with_suffix(".resume").touch()
 
     def names(self) -> set[str]:
         """The names that sources were created under."""

@@ -5,7 +5,8 @@ import os
 import re
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import pyspark
@@ -14,6 +15,7 @@ from pyspark import SparkConf, SparkContext
 from pyspark.java_gateway import launch_gateway
 from pyspark.sql import SparkSession
 
+from support.journal import wait_for
 from support.versions import SPARK
 
 REPOSITORY = Path(__file__).resolve().parents[2]
@@ -76,6 +78,7 @@ class Jvm:
             patch.setenv("PYSPARK_PYTHON", sys.executable)
             patch.setenv("PATH", str(self.prefix / "bin"), prepend=os.pathsep)
             patch.setenv("TEST_LIBRARY_LOAD_JOURNAL", str(self.load_journal))
+            self._environment = dict(os.environ)
             gateway = launch_gateway(conf, {"stdout": output, "stderr": subprocess.STDOUT})
             self.spark = SparkSession(SparkContext(conf=conf, gateway=gateway))
         self._process = gateway.proc
@@ -124,6 +127,38 @@ class Jvm:
     def served_copies(self) -> list[Path]:
         """The packages that the driver holds for executors."""
         return list(self.temp.glob("ferrule-*/copy-*/*"))
+
+    @contextmanager
+    def executor_on_another_host(self) -> Iterator[None]:
+        """One more executor for a cluster, on this machine's loopback under another name."""
+        context = self.spark.sparkContext
+        driver = f"127.0.0.1:{context.getConf().get('spark.driver.port')}"
+        folder = self.home / "other-host"
+        folder.mkdir()
+        command = [
+            self.home / "spark" / "bin" / "spark-class",
+            *context.getConf().get("spark.executor.extraJavaOptions").split(),
+            "org.apache.spark.executor.CoarseGrainedExecutorBackend",
+            *("--driver-url", f"spark://CoarseGrainedScheduler@{driver}"),
+            *("--app-id", context.applicationId, "--executor-id", "other", "--cores", "1"),
+            *("--hostname", "localhost", "--bind-address", "127.0.0.1"),
+        ]
+
+        def has_joined() -> bool:
+            return context._jsc.sc().getExecutorIds().contains("other")
+
+        with (
+            (folder / "log").open("wb") as log,
+            subprocess.Popen(
+                command, cwd=folder, env=self._environment, stdout=log, stderr=log
+            ) as process,
+        ):
+            try:
+                assert wait_for(has_joined, seconds=90)
+                yield
+            finally:
+                process.terminate()
+        assert wait_for(lambda: not has_joined())
 
     def is_alive(self) -> bool:
         return self._process.poll() is None

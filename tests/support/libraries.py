@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 import shutil
 import subprocess
 from collections.abc import Iterable
@@ -12,17 +13,34 @@ SOURCES = Path(__file__).resolve().parents[1] / "libraries"
 JNI_PREFIX = "Java_org_apache_spark_sql_datasource_NativeBridge_"
 SONAME = "libtest_library.so"
 
-# The C table's slots by the JNI methods that do the same job.
-JNI_METHODS = {
-    "create": "createDataSource",
-    "close": "closeDataSource",
-    "create_reader": "createReader",
-    "prune_columns": "pruneColumns",
-    "close_reader": "closeReader",
-    "schema": "schema",
-    "partitions": "partitions",
-    "read": "read",
-}
+# The functions of each operation, by their names in the C table. Both reads also need `read`.
+BATCH_READ = [
+    "create_reader",
+    "push_domains",
+    "push_limit",
+    "prune_columns",
+    "partitions",
+    "close_reader",
+]
+STREAM_READ = [
+    *("create_stream_reader", "default_read_limit", "initial_offset", "latest_offset"),
+    *("stream_partitions", "commit_offset", "close_stream_reader"),
+]
+WRITE = [
+    *("create_writer", "commit", "abort", "close_writer", "create_data_writer", "write"),
+    *("commit_data_writer", "abort_data_writer", "close_data_writer"),
+]
+
+
+def jni_methods(function: str) -> list[str]:
+    """The JNI methods that do the job of a slot of the C table."""
+    irregular = {
+        "create": ["createDataSource"],
+        "close": ["closeDataSource"],
+        "push_domains": ["pushPredicates"],
+        "create_writer": ["createWriter", "createStreamWriter"],
+    }
+    return irregular.get(function, [re.sub("_(.)", lambda match: match[1].upper(), function)])
 
 
 @dataclass(frozen=True)
@@ -51,21 +69,20 @@ class Builder:
         """`without` leaves out functions, by their names in the C table, and `hide` any symbols."""
         hidden = list(hide)
         if interface == "jni":
-            hidden += [JNI_PREFIX + JNI_METHODS[function] for function in without]
+            hidden += [JNI_PREFIX + method for each in without for method in jni_methods(each)]
         elif without:
             macros["EMPTY_SLOTS"] = " ".join(f"EMPTY({function})" for function in without)
-        main = {"c": "c/library.c", "prerelease": "c/prerelease.c", "jni": "jni/library.cpp"}
 
         number = next(self._numbers)
         identity: dict[str, object] = {"BUILD_NUMBER": number}
         if undefined_symbol:
             identity["UNDEFINED_SYMBOL"] = undefined_symbol
-        objects = [self._compile(SOURCES / main[interface], macros)]
-        for source in sorted(SOURCES.glob("common/*.c")):
-            objects.append(self._compile(source, identity if source.stem == "build" else {}))
+        sources = sorted([*SOURCES.glob(f"{interface}/*.c*"), *SOURCES.glob("common/*.c")])
+        macros_of = {"library": macros, "build": identity}
+        objects = [self._compile(source, macros_of.get(source.stem, {})) for source in sources]
 
         path = self._folder / f"libtest_{interface}_{number}.so"
-        flags = ["-shared", f"-Wl,-soname,{SONAME}"]
+        flags = ["-shared", "-pthread", f"-Wl,-soname,{SONAME}"]
         if hidden:
             exports = path.with_suffix(".map")
             exports.write_text(f"{{ global: *; local: {'; '.join(hidden)}; }};")

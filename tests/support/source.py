@@ -6,10 +6,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pyarrow as pa
+import pytest
 from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql.streaming import DataStreamWriter
 
 from support.errors import Containing, raises
 from support.journal import Journal
+from support.recordings import recorded_batch
 from support.script import BUILD_NUMBER, Script
 
 Data = Script | pa.RecordBatch | pa.Table | list[pa.RecordBatch]
@@ -17,6 +20,18 @@ Data = Script | pa.RecordBatch | pa.Table | list[pa.RecordBatch]
 INFER = "infer the schema of"
 PLAN = "plan a scan of"
 READ = "read"
+COMMIT_OFFSET = "commit an offset of"
+PLAN_WRITE = "plan a write to"
+WRITE_TO = "write to"
+COMMIT = "commit a write to"
+
+# Capability bits of the C interface.
+CAN_READ, CAN_READ_STREAM, CAN_WRITE, CAN_WRITE_STREAM, CAN_TRUNCATE, CAN_TRUNCATE_STREAM = (
+    1 << bit for bit in range(6)
+)
+
+only_c = pytest.mark.parametrize("interface", ["c"])
+only_jni = pytest.mark.parametrize("interface", ["jni"])
 
 NUMBERS = pa.record_batch({"id": [1, 2, 3]})
 
@@ -47,6 +62,27 @@ class Source:
         reader = self.spark.read.format(self.name).options(**self.options(data, **options))
         return reader.load(schema=schema)
 
+    def save(self, frame: DataFrame, mode: str = "append", **options: object) -> None:
+        frame.write.format(self.name).mode(mode).save(**self.options(**options))
+
+    def sink_of(self, stream: DataFrame, **options: object) -> DataStreamWriter:
+        return stream.writeStream.format(self.name).options(**self.options(**options))
+
+    def commits(self) -> list[list[pa.RecordBatch]]:
+        """For each commit, the batches of the task attempts that its messages name, in order."""
+        batches = self.journal.calls("batch")
+        return [
+            [recorded_batch(file) for winner in winners for by, file in batches if by == winner]
+            for _, *winners in self.journal.calls("commit")
+        ]
+
+    def committed_rows(self) -> list[list[tuple]]:
+        """The rows of each commit, sorted."""
+        return [
+            sorted(tuple(row.values()) for batch in batches for row in batch.to_pylist())
+            for batches in self.commits()
+        ]
+
     def build_options(self) -> dict[str, str]:
         """The options that make the library return its build's number, from four tasks."""
         script = Script.of(pa.record_batch({"build": [0]}))
@@ -59,6 +95,11 @@ class Source:
     def build_number(self) -> int:
         """Which build answers to this name, as a query returns it."""
         return build_of(self.load_build())
+
+    def writing_build(self) -> int:
+        """The one build that all writing tasks have run."""
+        [number] = {int(number) for [number] in self.journal.calls("written_by")}
+        return number
 
     def assert_works(self) -> None:
         assert self.load().collect() == [(1,), (2,), (3,)]

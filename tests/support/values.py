@@ -1,4 +1,4 @@
-"""Compares what Spark read with what pyarrow holds."""
+"""Compares what Spark read or wrote with what pyarrow holds."""
 
 import pyarrow as pa
 from pyspark.sql import DataFrame
@@ -24,11 +24,17 @@ def columns(batches: list[pa.RecordBatch], count: int) -> list[list[object]]:
     return [[plain(value) for batch in batches for value in batch.column(i)] for i in range(count)]
 
 
+def assert_same_values(actual: list[pa.RecordBatch], expected: list[pa.RecordBatch]) -> None:
+    """However the rows are cut into batches."""
+    all_names = {tuple(batch.schema.names) for batch in [*actual, *expected]}
+    assert len(all_names) <= 1
+    names = next(iter(all_names), ())
+    left, right = columns(actual, len(names)), columns(expected, len(names))
+    assert dict(zip(names, left, strict=True)) == dict(zip(names, right, strict=True))
+
+
 def assert_reads_as(frame: DataFrame, *batches: pa.RecordBatch) -> None:
     """The frame has the values of these batches, in order."""
+    assert all(batch.schema.names == frame.columns for batch in batches)
     # `toArrow` knows no interval types, and would cast what this returns as Spark wrote it.
-    read = frame._collect_as_arrow()
-    names = frame.columns
-    assert all(batch.schema.names == names for batch in batches)
-    actual, expected = columns(read, len(names)), columns(list(batches), len(names))
-    assert dict(zip(names, actual, strict=True)) == dict(zip(names, expected, strict=True))
+    assert_same_values(frame._collect_as_arrow(), list(batches))

@@ -3,37 +3,19 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "faults.h"
 #include "journal.h"
 #include "source.h"
 
-static _Thread_local const char* last_error_text;
-
-const char* source_last_error(void) { return last_error_text; }
-
-bool fail_with(const char* message) {
-  last_error_text = message;
-  return false;
-}
-
-bool asked_to_fail(Options options, const char* function) {
-  return option_is(options, "fail", function) && !fail_with(option(options, "message"));
-}
+Options options_of(const void* handle) { return ((const Handle*)handle)->options; }
 
 static void record_handle(const Handle* handle, const char* event) {
-  char id[32];
-  snprintf(id, sizeof id, "%p", (const void*)handle);
+  // The executors of a cluster share the journal.
+  char id[48];
+  snprintf(id, sizeof id, "%d:%p", getpid(), (const void*)handle);
   journal_append(option(handle->options, "journal"), (const char*[]){event, handle->kind, id}, 3);
-}
-
-void record_call(Options options, const char* function, const char* const* arguments,
-                 size_t count) {
-  const char** fields = calloc(count + 2, sizeof *fields);
-  fields[0] = "call";
-  fields[1] = function;
-  for (size_t i = 0; i < count; i++) fields[i + 2] = arguments[i];
-  journal_append(option(options, "journal"), fields, count + 2);
-  free(fields);
 }
 
 void* handle_open(size_t size, const char* kind, Options options) {
@@ -42,6 +24,10 @@ void* handle_open(size_t size, const char* kind, Options options) {
   handle->options = options;
   record_handle(handle, "open");
   return handle;
+}
+
+void* handle_create(size_t size, const char* kind, const char* function, Options options) {
+  return option_is(options, "no_result", function) ? NULL : handle_open(size, kind, options);
 }
 
 bool handle_close(Handle* handle, const char* kind) {
@@ -78,4 +64,19 @@ bool call_end(Handle* handle, bool succeeded) {
   if (!succeeded) handle->failed = true;
   handle->busy = false;
   return succeeded;
+}
+
+bool call(Handle* handle, const char* kind, const char* function, int step) {
+  return call_begin(handle, kind, function, step) && call_end(handle, true);
+}
+
+bool call_commit(Handle* handle, const char* kind, const char* function) {
+  if (!call(handle, kind, function, FINISHED - 1)) return false;
+  handle->step = FINISHED;
+  return true;
+}
+
+bool call_abort(Handle* handle, const char* kind, const char* function) {
+  handle->failed = false;
+  return call(handle, kind, function, FINISHED);
 }

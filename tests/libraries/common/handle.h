@@ -19,6 +19,9 @@ typedef struct {
 // Allocates `size` zeroed bytes that begin with an open Handle.
 void* handle_open(size_t size, const char* kind, Options options);
 
+// As handle_open, but NULL if the option `no_result` names the function.
+void* handle_create(size_t size, const char* kind, const char* function, Options options);
+
 // Returns false if the handle was closed before.
 bool handle_close(Handle* handle, const char* kind);
 
@@ -31,10 +34,12 @@ bool call_begin(Handle* handle, const char* kind, const char* function, int step
 // Ends a call and returns `succeeded`. After a failure the handle may only be closed.
 bool call_end(Handle* handle, bool succeeded);
 
-void record_call(Options options, const char* function, const char* const* arguments, size_t count);
+// A whole call that does nothing more.
+bool call(Handle* handle, const char* kind, const char* function, int step);
 
-// Whether the option `fail` names the function. If so, the option `message` is the last error.
-bool asked_to_fail(Options options, const char* function);
+// The last step of a writer of either kind: a commit that succeeded, or an abort.
+#define FINISHED 100
 
-// Sets this thread's last error and returns false.
-bool fail_with(const char* message);
+bool call_commit(Handle* handle, const char* kind, const char* function);
+// The one call that may follow a failure.
+bool call_abort(Handle* handle, const char* kind, const char* function);

@@ -1,6 +1,7 @@
 #include "journal.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -11,7 +12,8 @@ void journal_append(const char* path, const char* const* fields, size_t count) {
   size_t length;
   FILE* text = open_memstream(&line, &length);
   for (size_t i = 0; i < count; i++) {
-    for (const unsigned char* c = (const unsigned char*)fields[i]; *c != 0; c++) {
+    if (fields[i] == NULL) fputs("%00", text);
+    for (const unsigned char* c = (const unsigned char*)fields[i]; c != NULL && *c != 0; c++) {
       fprintf(text, *c < ' ' || *c > '~' || *c == '%' ? "%%%02X" : "%c", *c);
     }
     fputc(i + 1 < count ? '\t' : '\n', text);
@@ -25,6 +27,21 @@ void journal_append(const char* path, const char* const* fields, size_t count) {
   free(line);
 }
 
+void record_call(Options options, const char* function, const char* const* arguments,
+                 size_t count) {
+  const char** fields = calloc(count + 2, sizeof *fields);
+  fields[0] = "call";
+  fields[1] = function;
+  for (size_t i = 0; i < count; i++) fields[i + 2] = arguments[i];
+  journal_append(option(options, "journal"), fields, count + 2);
+  free(fields);
+}
+
 void violation(Options options, const char* function, const char* rule) {
   journal_append(option(options, "journal"), (const char*[]){"violation", function, rule}, 3);
+}
+
+void beside_journal(Options options, const char* suffix, char* path) {
+  const char* journal = option(options, "journal");
+  snprintf(path, PATH_MAX, "%s.%s", journal != NULL ? journal : "/dev/null/", suffix);
 }

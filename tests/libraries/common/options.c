@@ -1,5 +1,7 @@
 #include "options.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -33,4 +35,19 @@ bool option_is(Options options, const char* key, const char* value) {
 int64_t option_number(Options options, const char* key, int64_t fallback) {
   const char* text = option(options, key);
   return text != NULL ? strtoll(text, NULL, 10) : fallback;
+}
+
+bool option_has(Options options, const char* key, const char* item) {
+  for (const char* at = option(options, key); at != NULL && *at != 0; at += strspn(at, ",")) {
+    size_t length = strcspn(at, ",");
+    if (length == strlen(item) && strncmp(at, item, length) == 0) return true;
+    at += length;
+  }
+  return false;
+}
+
+Digits digits(int64_t number) {
+  Digits result;
+  snprintf(result.text, sizeof result.text, "%" PRId64, number);
+  return result;
 }

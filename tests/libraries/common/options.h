@@ -18,3 +18,14 @@ Options options_with(Options options, const char* key, const char* value);
 const char* option(Options options, const char* key);
 bool option_is(Options options, const char* key, const char* value);
 int64_t option_number(Options options, const char* key, int64_t fallback);
+// Whether the option is a comma-separated list with this item.
+bool option_has(Options options, const char* key, const char* item);
+
+typedef struct {
+  char text[24];
+} Digits;
+
+Digits digits(int64_t number);
+
+// Lives to the end of the expression.
+#define DIGITS(number) (digits(number).text)

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "build.h"
+#include "faults.h"
 #include "handle.h"
 #include "journal.h"
 
@@ -187,6 +188,14 @@ bool script_load(Options options, Script* script) {
 }
 
 void script_free(Script* script) { free(script->bytes); }
+
+bool script_count_partitions(Options options, int64_t* count) {
+  Script script;
+  if (!script_load(options, &script)) return false;
+  *count = option_number(options, "partitions", script.partition_count);
+  script_free(&script);
+  return true;
+}
 
 Cursor script_partition(const Script* script, int64_t index, int64_t* batch_count) {
   Cursor cursor = script->partitions;

@@ -22,6 +22,9 @@ typedef struct {
 bool script_load(Options options, Script* script);
 void script_free(Script* script);
 
+// The option `partitions`, or else how many the script has now.
+bool script_count_partitions(Options options, int64_t* count);
+
 // The first batch of a partition. Indices past the script's last partition wrap around.
 Cursor script_partition(const Script* script, int64_t index, int64_t* batch_count);
 
@@ -32,3 +35,5 @@ void script_export_batch(const Script* script, Cursor* batch, ArrowArray* out);
 
 // Column indices, each followed by a space. Hosts pass only lower-case keys, so none can clash.
 #define PRUNED_COLUMNS "Pruned"
+// How many rows a partition gives at most.
+#define ROW_LIMIT "Limit"

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "faults.h"
 #include "handle.h"
 #include "journal.h"
 #include "script.h"
@@ -14,18 +15,19 @@ enum { ENDLESS_PAUSE_MICROS = 20 * 1000 };
 
 typedef struct {
   Handle handle;
-  CallbackCheck check;
+  Task task;
   Script script;
   int64_t partition;
   Cursor next_batch;
   int64_t batches_left;
   int64_t batches_given;
+  int64_t rows_left;
   const char* error;
 } Stream;
 
 static Stream* checked(ArrowArrayStream* exported) {
   Stream* stream = exported->private_data;
-  stream->check.check(stream->handle.options, stream->check.context);
+  stream->task.check(stream->handle.options, stream->task.context);
   return stream;
 }
 
@@ -54,14 +56,23 @@ static int get_next(ArrowArrayStream* exported, ArrowArray* out) {
     call_end(&stream->handle, fail_with(option(options, "message")));
     return failure(stream);
   }
+  if (!block_if_asked(options, "get_next", stream->task)) {
+    call_end(&stream->handle, false);
+    return failure(stream);
+  }
   if (stream->batches_left == 0 && option(options, "endless") != NULL) {
     usleep(ENDLESS_PAUSE_MICROS);
     rewind_partition(stream);
   }
-  if (stream->batches_left == 0) {
+  bool gives_up = option(options, "ignore_interrupt") != NULL && task_is_interrupted(stream->task);
+  if (stream->batches_left == 0 || stream->rows_left == 0 || gives_up) {
     out->release = NULL;
   } else {
     script_export_batch(&stream->script, &stream->next_batch, out);
+    if (stream->rows_left > 0) {
+      if (out->length > stream->rows_left) out->length = stream->rows_left;
+      stream->rows_left -= out->length;
+    }
     stream->batches_left--;
     stream->batches_given++;
   }
@@ -77,22 +88,26 @@ static const char* get_last_error(ArrowArrayStream* exported) {
 
 static void release(ArrowArrayStream* exported) {
   Stream* stream = checked(exported);
+  block_if_asked(stream->handle.options, "release", stream->task);
   if (handle_close(&stream->handle, "stream")) script_free(&stream->script);
   exported->release = NULL;
 }
 
-bool stream_open(Options state, const void* partition, size_t partition_length, CallbackCheck check,
+bool stream_open(Options state, const void* partition, size_t partition_length, Task task,
                  ArrowArrayStream* out) {
   EXPECT(state, out->release == NULL);
-  char* digits = strndup(partition, partition_length);
-  record_call(state, "read", (const char*[]){digits}, 1);
-  int64_t index = strtoll(digits, NULL, 10);
-  free(digits);
+  char* text = strndup(partition, partition_length);
+  RECORD(state, "read", text);
+  int64_t index = strtoll(text, NULL, 10);
+  free(text);
+  state = options_with(state, PARTITION, DIGITS(index));
 
   Script script;
-  if (asked_to_fail(state, "read") || !script_load(state, &script)) return false;
+  if (asked_to_fail(state, "read") || !block_if_asked(state, "read", task)) return false;
+  if (!script_load(state, &script)) return false;
   Stream* stream = handle_open(sizeof *stream, "stream", state);
-  stream->check = check;
+  stream->task = task;
+  stream->rows_left = option_number(state, ROW_LIMIT, -1);
   stream->script = script;
   stream->partition = index;
   rewind_partition(stream);
