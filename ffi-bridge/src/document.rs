@@ -1,19 +1,33 @@
 //! What Java holds between calls, without looking inside. Equal contents give equal bytes.
 
-use ferrule_loader::{ReadSpec, ScanRequest};
+use ferrule_loader::{ReadSpec, ScanRequest, Secrets, WriteSpec};
 use ferrule_registry::Location;
 use serde::{Deserialize, Serialize};
+
+/// One build of a source, and what its messages must not show.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Target {
+    pub location: Location,
+    pub secrets: Secrets,
+}
 
 /// A scan before planning. Stays on the driver; Spark reuses the results of equal ones.
 #[derive(Serialize, Deserialize)]
 pub struct Scan {
-    pub location: Location,
+    pub target: Target,
     pub request: ScanRequest,
 }
 
-/// What every task of a scan needs. Goes to the executors, and so holds no options.
+/// What every task of a scan needs.
 #[derive(Serialize, Deserialize)]
 pub struct Read {
-    pub location: Location,
+    pub target: Target,
     pub spec: ReadSpec,
+}
+
+/// What every task of a write needs.
+#[derive(Serialize, Deserialize)]
+pub struct Write {
+    pub target: Target,
+    pub spec: WriteSpec,
 }

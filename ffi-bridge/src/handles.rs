@@ -1,8 +1,8 @@
 //! The numbers by which Java names what lives in Rust.
 
 use std::any::Any;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use dashmap::DashMap;
 
@@ -28,6 +28,21 @@ impl Handles {
         object
             .and_then(|object| object.downcast().ok())
             .ok_or_else(|| stale(handle))
+    }
+
+    /// For an object that takes one call at a time, through [`Self::with_exclusive`].
+    pub fn insert_exclusive(&self, object: impl Any + Send) -> i64 {
+        self.insert(Mutex::new(object))
+    }
+
+    pub fn with_exclusive<O: Any + Send, T>(
+        &self,
+        handle: i64,
+        call: impl FnOnce(&mut O) -> Result<T>,
+    ) -> Result<T> {
+        let object = self.get::<Mutex<O>>(handle)?;
+        // After a panic, the object must still be able to abort.
+        call(&mut object.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
     pub fn close(&self, handle: i64) -> Result<()> {

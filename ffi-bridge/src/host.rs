@@ -2,11 +2,14 @@
 
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
-use ferrule_loader::{LoadError, Loader, Source, SparkVersion, TableOptions};
-use ferrule_registry::{Application, Environment, Found, Location, Network, Registry, Settings};
+use ferrule_loader::{LoadError, Loader, Options, Source, SparkVersion, TableOptions};
+use ferrule_registry::{Application, Environment, Found, Network, Registry, Settings};
+use jni::Env;
 
+use crate::document::Target;
 use crate::error::{Error, Result};
 use crate::handles::Handles;
+use crate::spark;
 
 static HOST: OnceLock<Host> = OnceLock::new();
 
@@ -22,6 +25,18 @@ pub struct Host {
 pub struct Table {
     pub found: Found,
     pub options: TableOptions,
+}
+
+impl Table {
+    /// Whom to call for an operation with these options of its own, and all options to pass.
+    pub fn with(&self, env: &mut Env<'_>, operation: Options) -> Result<(Target, Options)> {
+        let options = self.options.with(operation);
+        let target = Target {
+            location: self.found.location.clone(),
+            secrets: spark::secrets(env, &options)?,
+        };
+        Ok((target, options))
+    }
 }
 
 fn not_started() -> Error {
@@ -66,8 +81,8 @@ impl Host {
             .ok_or_else(not_started)
     }
 
-    /// The source at a location, loading its library on first use.
-    pub fn source(&self, location: &Location) -> Result<Source> {
+    /// Loads the library on first use.
+    pub fn source(&self, Target { location, secrets }: &Target) -> Result<Source> {
         let application = self.application()?;
         let local = application.materialize(location)?;
         let library = self
@@ -82,6 +97,6 @@ impl Host {
                 LoadError::UnsupportedVersion(version) => local.unsupported(version),
                 LoadError::Replaced(loaded) => local.replaced(loaded),
             })?;
-        Ok(Source::new(library, &location.name))
+        Ok(Source::new(library, &location.name, secrets.clone()))
     }
 }

@@ -15,3 +15,4 @@ mod host;
 mod logger;
 mod marshal;
 mod network;
+mod spark;

@@ -1,6 +1,6 @@
 //! Sends the `log` facade to Spark's log.
 
-use ferrule_loader::in_jvm;
+use ferrule_loader::{hide_from_log, in_jvm};
 use jni::objects::JClass;
 use jni::refs::Global;
 use jni::{Env, jni_sig, jni_str};
@@ -52,7 +52,8 @@ impl Log for SparkLog {
     fn log(&self, record: &Record<'_>) {
         if self.enabled(record.metadata()) {
             attached(|env| {
-                let message = env.byte_array_from_slice(record.args().to_string().as_bytes())?;
+                let message = env
+                    .byte_array_from_slice(hide_from_log(&record.args().to_string()).as_bytes())?;
                 let arguments = [(record.level() as i32).into(), (&message).into()];
                 env.call_static_method(
                     &self.class,

@@ -15,13 +15,27 @@ pub fn text(env: &Env<'_>, array: &JByteArray<'_>) -> Result<String> {
         .map_err(|error| Error::Internal(error.to_string()))
 }
 
+pub fn nullable(env: &Env<'_>, array: &JByteArray<'_>) -> Result<Option<Vec<u8>>> {
+    Ok((!array.is_null())
+        .then(|| env.convert_byte_array(array))
+        .transpose()?)
+}
+
 pub fn texts(env: &mut Env<'_>, arrays: &JByteArrays<'_>) -> Result<Vec<String>> {
+    each(env, arrays, text)
+}
+
+pub fn each<T>(
+    env: &mut Env<'_>,
+    arrays: &JByteArrays<'_>,
+    convert: fn(&Env<'_>, &JByteArray<'_>) -> Result<T>,
+) -> Result<Vec<T>> {
     let count = arrays.len(env)?;
     let element = |index| {
         let array = arrays.get_element(env, index)?;
-        let text = text(env, &array);
+        let converted = convert(env, &array);
         env.delete_local_ref(array);
-        text
+        converted
     };
     (0..count).map(element).collect()
 }

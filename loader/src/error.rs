@@ -108,7 +108,9 @@ impl Subject {
                 action: action.to_string(),
                 name: self.name.clone(),
                 // The exception and its own causes would show what the message hides.
-                cause: fault.cause.filter(|_| self.secrets.is_empty() && msg == shown),
+                cause: fault
+                    .cause
+                    .filter(|_| self.secrets.is_empty() && msg == shown),
                 msg,
             }
         }

@@ -35,7 +35,11 @@ pub struct InitialOffset {
 
 impl Source {
     /// Starts a run of a query, for which `checkpoint` is this source's folder.
-    pub fn open_micro_batches(&self, request: &ScanRequest, checkpoint: &str) -> Result<MicroBatchReader, Error> {
+    pub fn open_micro_batches(
+        &self,
+        request: &ScanRequest,
+        checkpoint: &str,
+    ) -> Result<MicroBatchReader, Error> {
         let failed = self.subject.failed_to(Action::PlanScan);
         let spec = ReadSpec::unpruned(request, true).map_err(failed)?;
         let needs = Some(Operation::MicroBatchRead);
@@ -87,14 +91,20 @@ impl MicroBatchReader {
     }
 
     /// The end of the micro-batch that follows `start`, and how far the source has data.
-    pub fn latest_offset(&mut self, start: &str, max_rows: Option<i64>) -> Result<(String, String), Error> {
+    pub fn latest_offset(
+        &mut self,
+        start: &str,
+        max_rows: Option<i64>,
+    ) -> Result<(String, String), Error> {
         let latest = match &self.latest {
             Some(run_end) if self.available_now => run_end.clone(),
             _ => self.ask(start, None, None)?,
         };
         self.latest = Some(latest.clone());
         let end = match max_rows {
-            Some(_) if latest != start => self.ask(start, max_rows, self.available_now.then_some(&latest))?,
+            Some(_) if latest != start => {
+                self.ask(start, max_rows, self.available_now.then_some(&latest))?
+            }
             _ => latest.clone(),
         };
         Ok((end, latest))
@@ -105,7 +115,8 @@ impl MicroBatchReader {
         let planned = match self.planned.take() {
             Some(planned) if planned.0 == start && planned.1 == end => planned,
             _ => {
-                let partitions = self.call(Action::PlanScan, |handle| handle.partitions(start, end))?;
+                let partitions =
+                    self.call(Action::PlanScan, |handle| handle.partitions(start, end))?;
                 (start.to_owned(), end.to_owned(), partitions)
             }
         };
@@ -117,9 +128,17 @@ impl MicroBatchReader {
         self.call(Action::CommitOffset, |handle| handle.commit_offset(end))
     }
 
-    fn ask(&mut self, start: &str, max_rows: Option<i64>, run_end: Option<&str>) -> Result<String, Error> {
+    fn ask(
+        &mut self,
+        start: &str,
+        max_rows: Option<i64>,
+        run_end: Option<&str>,
+    ) -> Result<String, Error> {
         self.call(Action::PlanScan, |handle| {
-            checked("the latest offset", handle.latest_offset(start, max_rows, run_end)?)
+            checked(
+                "the latest offset",
+                handle.latest_offset(start, max_rows, run_end)?,
+            )
         })
     }
 
@@ -132,7 +151,9 @@ impl MicroBatchReader {
             Some(handle) => call(&mut **handle),
             None => Err(Fault::new("its stream has failed; restart the query")),
         };
-        outcome.inspect_err(|_| self.handle = None).map_err(self.subject.failed_to(action))
+        outcome
+            .inspect_err(|_| self.handle = None)
+            .map_err(self.subject.failed_to(action))
     }
 }
 
@@ -163,7 +184,16 @@ mod tests {
         for good in ["0", r#"{"a": "🦀\n"}"#, " [1] "] {
             assert_eq!(check(good.as_bytes()).unwrap(), good);
         }
-        for bad in [&b""[..], b"-", b"1 2", b"{}\n", b"[1,\r2]", b"\"\xff\"", b"\"\0\"", b"{a:1}"] {
+        for bad in [
+            &b""[..],
+            b"-",
+            b"1 2",
+            b"{}\n",
+            b"[1,\r2]",
+            b"\"\xff\"",
+            b"\"\0\"",
+            b"{a:1}",
+        ] {
             assert!(check(bad).is_err(), "{bad:?}");
         }
         assert!(checked("it", None).is_err());

@@ -75,9 +75,12 @@ impl Source {
         let failed = self.subject.failed_to(Action::PlanScan);
         let spec = ReadSpec::unpruned(request, false).map_err(failed)?;
         let filters = Filters::decode(filters, &spec.schema).map_err(failed)?;
-        let mut reader = self.with_handle(&request.options, Some(Operation::BatchRead), Action::PlanScan, |source| {
-            source.create_reader(spec.schema.export(&spec.zone)?)
-        })?;
+        let mut reader = self.with_handle(
+            &request.options,
+            Some(Operation::BatchRead),
+            Action::PlanScan,
+            |source| source.create_reader(spec.schema.export(&spec.zone)?),
+        )?;
         // The first rows of a library need not be those that pass the filters.
         let pushed = match request.limit {
             Some(limit) if filters.is_empty() => Pushed {
@@ -95,17 +98,30 @@ impl Source {
     }
 
     /// Opens one partition of a plan, and checks that its stream has the planned schema.
-    pub fn read(&self, spec: &ReadSpec, state: &[u8], partition: &[u8], task: Task) -> Result<PartitionStream, Error> {
+    pub fn read(
+        &self,
+        spec: &ReadSpec,
+        state: &[u8],
+        partition: &[u8],
+        task: Task,
+    ) -> Result<PartitionStream, Error> {
         let open = || {
             let task = Arc::new(task);
             let mut stream = self.library.interface.read(&task, spec, state, partition)?;
-            let actual = stream.schema().and_then(|schema| Schema::import(&schema, &self.library.spark));
+            let actual = stream
+                .schema()
+                .and_then(|schema| Schema::import(&schema, &self.library.spark));
             // A library that waits for its workers on release must be able to tell them to stop.
             let schema = actual
                 .and_then(|actual| spec.schema.conform_to(&actual))
                 .inspect_err(|_| task.interrupt())?;
             let checker = BatchChecker::new(schema, &spec.positions);
-            Ok(PartitionStream::new(self.subject.clone(), stream, checker, task))
+            Ok(PartitionStream::new(
+                self.subject.clone(),
+                stream,
+                checker,
+                task,
+            ))
         };
         open().map_err(self.subject.failed_to(Action::Read))
     }

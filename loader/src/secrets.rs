@@ -31,23 +31,35 @@ impl std::fmt::Debug for Secrets {
 impl Secrets {
     /// The values that Spark redacts, as `is_redacted` says of a key and a value, and the passwords
     /// and other such parameters inside URLs and connection strings.
-    pub fn of<E>(options: &Options, mut is_redacted: impl FnMut(&str, &str) -> Result<bool, E>) -> Result<Self, E> {
+    pub fn of<E>(
+        options: &Options,
+        mut is_redacted: impl FnMut(&str, &str) -> Result<bool, E>,
+    ) -> Result<Self, E> {
         let mut secrets = Vec::new();
         for (key, value) in options.keys().zip(options.values()) {
             let mut parts = Vec::from_iter(url_passwords(value).map(|range| &value[range]));
             if is_redacted(key, value)? {
                 secrets.push(value.to_owned());
-                let parameters = value.split(['?', '&', ';', ' ']).filter_map(|it| it.split_once('='));
+                let parameters = value
+                    .split(['?', '&', ';', ' '])
+                    .filter_map(|it| it.split_once('='));
                 for (name, parameter) in parameters {
                     parts.extend(is_redacted(name, "")?.then_some(parameter));
                 }
             }
             for part in parts {
-                secrets.extend([part.into(), percent_decode_str(part).decode_utf8_lossy().into()]);
+                secrets.extend([
+                    part.into(),
+                    percent_decode_str(part).decode_utf8_lossy().into(),
+                ]);
             }
         }
         // As a message quotes them.
-        secrets.extend(Vec::from_iter(secrets.iter().map(|secret| secret.replace('\\', "\\\\").replace('"', "\\\""))));
+        secrets.extend(Vec::from_iter(
+            secrets
+                .iter()
+                .map(|secret| secret.replace('\\', "\\\\").replace('"', "\\\"")),
+        ));
         secrets.retain(|secret| !secret.trim().is_empty());
         secrets.sort_by_cached_key(|secret| (Reverse(secret.len()), secret.clone()));
         secrets.dedup();
@@ -76,7 +88,13 @@ impl Secrets {
 
 /// A line for the log, without the secrets of any operation that is under way.
 pub fn hide_from_log(text: &str) -> String {
-    let in_use = Vec::from_iter(IN_USE.lock().unwrap_or_else(PoisonError::into_inner).iter().filter_map(Weak::upgrade));
+    let in_use = Vec::from_iter(
+        IN_USE
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .iter()
+            .filter_map(Weak::upgrade),
+    );
     hide(text, in_use.iter().flat_map(|secrets| &secrets.0))
 }
 
@@ -85,9 +103,12 @@ fn hide<'a>(text: &str, secrets: impl IntoIterator<Item = &'a String>) -> String
     let mut found = Vec::from_iter(url_passwords(text));
     for secret in secrets {
         let is_word = |at: &Range<usize>| {
-            !text[..at.start].ends_with(char::is_alphanumeric) && !text[at.end..].starts_with(char::is_alphanumeric)
+            !text[..at.start].ends_with(char::is_alphanumeric)
+                && !text[at.end..].starts_with(char::is_alphanumeric)
         };
-        let matches = text.match_indices(secret).map(|(start, _)| start..start + secret.len());
+        let matches = text
+            .match_indices(secret)
+            .map(|(start, _)| start..start + secret.len());
         found.extend(matches.filter(|at| at.len() >= DISTINCTIVE_LENGTH || is_word(at)));
     }
     found.sort_by_key(|range| range.start);
@@ -109,9 +130,12 @@ fn url_passwords(text: &str) -> impl Iterator<Item = Range<usize>> {
         let url = text[start..].split(char::is_whitespace).next()?;
         let (user, rest) = url.split("://").next()?.split_once(':')?;
         let (password, _) = rest.rsplit_once('@')?;
-        let is_port = password.trim_start_matches(|it: char| it.is_ascii_digit()).starts_with(['/', '?']);
+        let is_port = password
+            .trim_start_matches(|it: char| it.is_ascii_digit())
+            .starts_with(['/', '?']);
         let start = start + user.len() + 1;
-        (!user.contains(['/', '[']) && !is_port && !password.is_empty()).then(|| start..start + password.len())
+        (!user.contains(['/', '[']) && !is_port && !password.is_empty())
+            .then(|| start..start + password.len())
     })
 }
 
@@ -120,7 +144,9 @@ mod tests {
     use super::*;
 
     fn secrets(options: &[(&str, &str)]) -> Secrets {
-        let is_redacted = |key: &str, value: &str| Ok::<_, ()>([key, value].iter().any(|it| it.contains("password")));
+        let is_redacted = |key: &str, value: &str| {
+            Ok::<_, ()>([key, value].iter().any(|it| it.contains("password")))
+        };
         Secrets::of(&options.iter().copied().collect(), is_redacted).unwrap()
     }
 
@@ -130,17 +156,37 @@ mod tests {
 
     #[test]
     fn values_and_the_passwords_inside_them_are_hidden() {
-        assert_eq!(shown(&[("password", "hunter2"), ("user", "ada")], "ada/hunter2!"), "ada/#!");
-        assert_eq!(shown(&[("password", r#"a"b\c"#)], r#"got "a\"b\\c""#), r##"got "#""##);
+        assert_eq!(
+            shown(&[("password", "hunter2"), ("user", "ada")], "ada/hunter2!"),
+            "ada/#!"
+        );
+        assert_eq!(
+            shown(&[("password", r#"a"b\c"#)], r#"got "a\"b\\c""#),
+            r##"got "#""##
+        );
         let uri = [("uri", "pg://ada:p%40ss@db:5432/x")];
-        assert_eq!(shown(&uri, "p@ss fails at pg://ada:p%40ss@db:5432/x"), "# fails at pg://ada:#@db:5432/x");
-        assert_eq!(shown(&[("dsn", "host=db password=hunter2")], "db: hunter2"), "db: #");
+        assert_eq!(
+            shown(&uri, "p@ss fails at pg://ada:p%40ss@db:5432/x"),
+            "# fails at pg://ada:#@db:5432/x"
+        );
+        assert_eq!(
+            shown(&[("dsn", "host=db password=hunter2")], "db: hunter2"),
+            "db: #"
+        );
     }
 
     #[test]
     fn any_urls_password_is_hidden_and_nothing_else_of_it() {
-        assert_eq!(shown(&[], "a://u:p@/s@h/x,b://v:q@h"), "a://u:#@h/x,b://v:#@h");
-        for plain in ["http://h:80/a@b", "s3://bucket/a:b@c", "ftp://u@h:21", "http://[::1]/a@b"] {
+        assert_eq!(
+            shown(&[], "a://u:p@/s@h/x,b://v:q@h"),
+            "a://u:#@h/x,b://v:#@h"
+        );
+        for plain in [
+            "http://h:80/a@b",
+            "s3://bucket/a:b@c",
+            "ftp://u@h:21",
+            "http://[::1]/a@b",
+        ] {
             assert_eq!(shown(&[], plain), plain);
         }
     }
@@ -149,7 +195,13 @@ mod tests {
     fn short_and_overlapping_secrets() {
         assert_eq!(shown(&[("password", "1")], "1 of 10"), "# of 10");
         assert_eq!(shown(&[("password", "")], "text"), "text");
-        assert_eq!(shown(&[("password", "abcde"), ("password2", "cdefg")], "<abcdefg>"), "<#>");
+        assert_eq!(
+            shown(
+                &[("password", "abcde"), ("password2", "cdefg")],
+                "<abcdefg>"
+            ),
+            "<#>"
+        );
     }
 
     #[test]

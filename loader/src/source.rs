@@ -52,7 +52,9 @@ impl Source {
     pub fn infer_schema(&self, options: &Options) -> Result<Option<Schema>, Error> {
         let infer = |source: &mut dyn SourceHandle| {
             let schema = source.schema()?;
-            schema.map(|schema| Schema::import(&schema, &self.library.spark)).transpose()
+            schema
+                .map(|schema| Schema::import(&schema, &self.library.spark))
+                .transpose()
         };
         self.with_handle(options, None, Action::InferSchema, infer)
     }
@@ -66,7 +68,9 @@ impl Source {
         run: impl FnOnce(&mut dyn SourceHandle) -> Result<T, Fault>,
     ) -> Result<T, Error> {
         let name = &self.subject.name;
-        let created = options.check().and_then(|()| self.library.interface.create(name, options));
+        let created = options
+            .check()
+            .and_then(|()| self.library.interface.create(name, options));
         let mut source = created.map_err(self.subject.failed_to(Action::Create))?;
         if let Some(missing) = needs.filter(|&operation| !source.supports(operation)) {
             return Err(missing.unsupported(name));

@@ -171,7 +171,12 @@ mod tests {
         };
         let schema =
             Schema::import(&stream.schema().unwrap(), &SparkVersion::new("4.3.0")).unwrap();
-        PartitionStream::new(Subject::new("test", Secrets::default()), stream, BatchChecker::new(schema, &[0]), task)
+        PartitionStream::new(
+            Subject::new("test", Secrets::default()),
+            stream,
+            BatchChecker::new(schema, &[0]),
+            task,
+        )
     }
 
     /// A stream of batches, and the number of references to their buffer that it holds: one for

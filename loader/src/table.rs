@@ -59,7 +59,8 @@ impl TableOptions {
             (None, None) => {
                 let fault =
                     Fault::new(format!("name the data source in the option `{SOURCE_KEY}`"));
-                return Err(Subject::new(GENERAL_FORMAT, Secrets::default()).failed_to(Action::Create)(fault));
+                return Err(Subject::new(GENERAL_FORMAT, Secrets::default())
+                    .failed_to(Action::Create)(fault));
             }
         };
         let prefix = format!("{DEFAULTS_PREFIX}{}.", source.to_lowercase());

@@ -9,7 +9,9 @@ use serde::{Deserialize, Serialize};
 use crate::error::Subject;
 use crate::fault::{Fault, refuse};
 use crate::interface::{DataWriterHandle, WriterHandle};
-use crate::{Action, BatchBuilder, BatchLimits, Error, Message, Operation, Options, Schema, Source, Task};
+use crate::{
+    Action, BatchBuilder, BatchLimits, Error, Message, Operation, Options, Schema, Source, Task,
+};
 
 /// The epoch of a write that is not streaming.
 pub(crate) const BATCH_EPOCH: i64 = -1;
@@ -45,37 +47,75 @@ impl Source {
     /// Fails if the source has no batch writes, and otherwise says whether one may overwrite.
     pub fn check_batch_write(&self, options: &Options) -> Result<bool, Error> {
         let operation = Operation::BatchWrite;
-        self.with_handle(options, Some(operation), Action::CheckCapabilities, |source| Ok(source.can_truncate(operation)))
+        self.with_handle(
+            options,
+            Some(operation),
+            Action::CheckCapabilities,
+            |source| Ok(source.can_truncate(operation)),
+        )
     }
 
     /// Starts a write whose tasks are about to run. Also gives what the host and the library need
     /// in those.
-    pub fn start_write(&self, request: WriteRequest) -> Result<(Writer, WriteSpec, Vec<u8>), Error> {
-        let WriteRequest { options, schema, zone, limits, overwrite, query_id, is_continuous } = request;
+    pub fn start_write(
+        &self,
+        request: WriteRequest,
+    ) -> Result<(Writer, WriteSpec, Vec<u8>), Error> {
+        let WriteRequest {
+            options,
+            schema,
+            zone,
+            limits,
+            overwrite,
+            query_id,
+            is_continuous,
+        } = request;
         if is_continuous {
             let description = self.subject.name.clone();
             return Err(Error::NoContinuousWrite { description });
         }
-        let schema = Schema::from_spark_json(&schema).map_err(self.subject.failed_to(Action::PlanWrite))?;
+        let schema =
+            Schema::from_spark_json(&schema).map_err(self.subject.failed_to(Action::PlanWrite))?;
         let (operation, replacing) = match query_id {
             Some(_) => (Operation::StreamingWrite, "the output mode complete"),
             None => (Operation::BatchWrite, "overwrite"),
         };
-        let (handle, state) = self.with_handle(&options, Some(operation), Action::PlanWrite, |source| {
-            if overwrite && !source.can_truncate(operation) {
-                refuse!("it cannot truncate its data, as {replacing} needs; use append");
-            }
-            source.create_writer(schema.export(&zone)?, overwrite, query_id.as_deref())
-        })?;
-        let writer = Writer { handle: Some(handle), subject: self.subject.clone() };
-        Ok((writer, WriteSpec { schema, zone, limits }, state))
+        let (handle, state) =
+            self.with_handle(&options, Some(operation), Action::PlanWrite, |source| {
+                if overwrite && !source.can_truncate(operation) {
+                    refuse!("it cannot truncate its data, as {replacing} needs; use append");
+                }
+                source.create_writer(schema.export(&zone)?, overwrite, query_id.as_deref())
+            })?;
+        let writer = Writer {
+            handle: Some(handle),
+            subject: self.subject.clone(),
+        };
+        Ok((
+            writer,
+            WriteSpec {
+                schema,
+                zone,
+                limits,
+            },
+            state,
+        ))
     }
 
     /// Starts one task's part of a write.
-    pub fn open_data_writer(&self, spec: &WriteSpec, state: &[u8], epoch: i64, task: Task) -> Result<DataWriter, Error> {
+    pub fn open_data_writer(
+        &self,
+        spec: &WriteSpec,
+        state: &[u8],
+        epoch: i64,
+        task: Task,
+    ) -> Result<DataWriter, Error> {
         let (schema, task) = (Arc::new(spec.schema.to_arrow(&spec.zone)), Arc::new(task));
         let batches = BatchBuilder::new(&spec.schema, &spec.zone, spec.limits);
-        let handle = self.library.interface.create_data_writer(&task, schema, state, epoch);
+        let handle = self
+            .library
+            .interface
+            .create_data_writer(&task, schema, state, epoch);
         Ok(DataWriter {
             handle: Some(handle.map_err(self.subject.failed_to(Action::Write))?),
             has_failed: false,
@@ -107,7 +147,10 @@ impl Writer {
 
     /// Does nothing after a commit, although Spark asks when anything else then fails.
     pub fn abort(&mut self, epoch: i64, messages: &[Message]) -> Result<(), Error> {
-        let aborted = self.handle.take().map_or(Ok(()), |mut handle| handle.abort(epoch, messages));
+        let aborted = self
+            .handle
+            .take()
+            .map_or(Ok(()), |mut handle| handle.abort(epoch, messages));
         aborted.map_err(self.subject.failed_to(Action::AbortWrite))
     }
 }
@@ -131,7 +174,11 @@ impl DataWriter {
 
     /// Hands the library the rows that have not filled a batch.
     pub fn flush(&mut self) -> Result<(), Error> {
-        self.step(|batches, output| batches.finish()?.map_or(Ok(()), |batch| output.send(&batch)))
+        self.step(|batches, output| {
+            batches
+                .finish()?
+                .map_or(Ok(()), |batch| output.send(&batch))
+        })
     }
 
     /// The library's message for [`Writer::commit`].
@@ -148,11 +195,20 @@ impl DataWriter {
         aborted.map_err(self.subject.failed_to(Action::AbortWrite))
     }
 
-    fn step<T>(&mut self, step: impl FnOnce(&mut BatchBuilder, &mut Output<'_>) -> Result<T, Fault>) -> Result<T, Error> {
+    fn step<T>(
+        &mut self,
+        step: impl FnOnce(&mut BatchBuilder, &mut Output<'_>) -> Result<T, Fault>,
+    ) -> Result<T, Error> {
         // Set during the step, so that a panic counts too.
         let had_failed = std::mem::replace(&mut self.has_failed, true);
         let outcome = match &mut self.handle {
-            Some(handle) if !had_failed => step(&mut self.batches, &mut Output { handle: &mut **handle, task: &self.task }),
+            Some(handle) if !had_failed => step(
+                &mut self.batches,
+                &mut Output {
+                    handle: &mut **handle,
+                    task: &self.task,
+                },
+            ),
             _ => Err(Fault::new("this task's write has already failed or ended")),
         };
         self.has_failed = outcome.is_err();

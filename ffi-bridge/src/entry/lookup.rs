@@ -1,8 +1,8 @@
 //! From a format's name to a table.
 
-use ferrule_loader::{Operation, Options, TableOptions, exported_interface};
+use ferrule_loader::{Options, TableOptions, exported_interface};
 use ferrule_registry::{ListedSource, Session};
-use jni::objects::{JByteArray, JObject};
+use jni::objects::JByteArray;
 
 use super::entry;
 use crate::facts;
@@ -67,18 +67,21 @@ entry! {
 
     fn inferSchema(env, table: i64) -> JByteArray<'local> {
         let host = Host::get()?;
-        let table = host.handles.get::<Table>(table)?;
-        let options = table.options.with(Options::default());
-        match host.source(&table.found.location)?.infer_schema(&options)? {
+        let (target, options) = host.handles.get::<Table>(table)?.with(env, Options::default())?;
+        match host.source(&target)?.infer_schema(&options)? {
             Some(schema) => Ok(env.byte_array_from_slice(schema.to_spark_json().as_bytes())?),
             None => Ok(JByteArray::null()),
         }
     }
 
-    fn unsupported(env, table: i64, operation: JByteArray<'local>) -> JObject<'local> {
+    fn tableIdentity(env, table: i64) -> JByteArray<'local> {
         let table = Host::get()?.handles.get::<Table>(table)?;
-        let operation: Operation = serde_json::from_value(marshal::text(env, &operation)?.into())?;
-        Err(operation.unsupported(&table.found.location.name).into())
+        marshal::to_document(env, &(&table.found.location, table.options.with(Options::default())))
+    }
+
+    fn checkPartitioning(env, table: i64, transforms: JByteArrays<'local>) {
+        let table = Host::get()?.handles.get::<Table>(table)?;
+        Ok(table.options.refuse_partitioning(&marshal::texts(env, &transforms)?)?)
     }
 }
 

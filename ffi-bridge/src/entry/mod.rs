@@ -2,8 +2,10 @@
 //! or the loader, and wrap the result.
 
 mod lookup;
+mod micro_batch;
 mod process;
 mod read;
+mod write;
 
 /// Exports a native method of `Bridge` whose body runs under the guard.
 macro_rules! entry {

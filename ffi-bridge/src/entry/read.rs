@@ -1,13 +1,15 @@
 //! Scans: planned on the driver, read in tasks.
 
-use ferrule_loader::{Finish, PartitionStream, ScanRequest, TaskInfo};
-use jni::objects::{JByteArray, JLongArray};
+use ferrule_loader::{Finish, PartitionStream, Partitions, ScanRequest};
+use jni::Env;
+use jni::objects::{JByteArray, JLongArray, JObject};
 
 use super::entry;
 use crate::document::{Read, Scan};
-use crate::error::Error;
+use crate::error::{Error, Result};
 use crate::host::{Host, Table};
 use crate::marshal::{self, JByteArrays};
+use crate::spark;
 
 entry! {
     fn describeScan(
@@ -16,24 +18,35 @@ entry! {
         options: JByteArrays<'local>,
         schema: JByteArray<'local>,
         columns: JByteArrays<'local>,
+        limit: i32,
         zone: JByteArray<'local>,
+        push_domains: bool,
     ) -> JByteArray<'local> {
-        let table = Host::get()?.handles.get::<Table>(table)?;
+        let options = marshal::pairs(env, &options)?;
+        let (target, options) = Host::get()?.handles.get::<Table>(table)?.with(env, options)?;
         let request = ScanRequest {
-            options: table.options.with(marshal::pairs(env, &options)?),
+            options,
             schema: marshal::text(env, &schema)?,
             columns: marshal::texts(env, &columns)?,
+            limit: (limit >= 0).then_some(limit),
             zone: marshal::text(env, &zone)?,
+            push_domains,
         };
-        marshal::to_document(env, &Scan { location: table.found.location.clone(), request })
+        marshal::to_document(env, &Scan { target, request })
     }
 
-    fn planScan(env, scan: JByteArray<'local>) -> JByteArrays<'local> {
-        let Scan { location, request } = marshal::document(env, &scan)?;
-        let plan = Host::get()?.source(&location)?.plan_scan(&request)?;
-        let mut parts = vec![serde_json::to_vec(&Read { location, spec: plan.spec })?, plan.state];
-        parts.extend(plan.partitions);
-        marshal::to_arrays(env, &parts)
+    fn planScan(
+        env,
+        scan: JByteArray<'local>,
+        filters: JByteArray<'local>,
+        filter_texts: JByteArrays<'local>,
+    ) -> JByteArrays<'local> {
+        let Scan { target, request } = marshal::document(env, &scan)?;
+        let filters = env.convert_byte_array(&filters)?;
+        let plan = Host::get()?.source(&target)?.plan_scan(&request, &filters)?;
+        let pushed = plan.pushed.describe(&marshal::texts(env, &filter_texts)?);
+        let read = serde_json::to_vec(&Read { target, spec: plan.spec })?;
+        to_plan(env, &[&read, pushed.as_bytes()], &plan.partitions)
     }
 
     fn openStream(
@@ -41,17 +54,15 @@ entry! {
         read: JByteArray<'local>,
         state: JByteArray<'local>,
         partition: JByteArray<'local>,
-        partition_id: i32,
-        stage_id: i32,
-        stage_attempt_number: i32,
-        attempt_number: i32,
-        task_attempt_id: i64,
+        index: i32,
+        task: JObject<'local>,
     ) -> i64 {
         let host = Host::get()?;
-        let Read { location, spec } = marshal::document(env, &read)?;
-        let (state, partition) = (env.convert_byte_array(&state)?, env.convert_byte_array(&partition)?);
-        let task = TaskInfo { stage_id, stage_attempt_number, partition_id, attempt_number, task_attempt_id };
-        Ok(host.handles.insert(host.source(&location)?.read(&spec, &state, &partition, task)?))
+        let Read { target, spec } = marshal::document(env, &read)?;
+        let state = env.convert_byte_array(&state)?;
+        let partition = env.convert_byte_array(&partition)?;
+        let task = spark::task(env, &task, index)?;
+        Ok(host.handles.insert(host.source(&target)?.read(&spec, &state, &partition, task)?))
     }
 
     fn nextBatch(env, stream: i64, table: JLongArray<'local>) -> i32 {
@@ -70,4 +81,17 @@ entry! {
         let stream = Host::get()?.handles.get::<PartitionStream>(stream)?;
         Ok(stream.finish(passed_on) == Finish::Released)
     }
+}
+
+/// `head`, the library's state, and then each partition.
+pub(super) fn to_plan<'local>(
+    env: &mut Env<'local>,
+    head: &[&[u8]],
+    plan: &Partitions,
+) -> Result<JByteArrays<'local>> {
+    let parts = [&plan.state]
+        .into_iter()
+        .chain(&plan.partitions)
+        .map(Vec::as_slice);
+    marshal::to_arrays(env, &Vec::from_iter(head.iter().copied().chain(parts)))
 }

@@ -34,7 +34,8 @@ pub(crate) const ENTRY_POINTS: [(&str, &str); 2] = [
 
 /// An initialised library. None is ever unloaded, so its handles may borrow it for ever.
 pub(crate) trait Interface: Send + Sync {
-    fn create(&'static self, name: &str, options: &Options) -> Result<Box<dyn SourceHandle>, Fault>;
+    fn create(&'static self, name: &str, options: &Options)
+    -> Result<Box<dyn SourceHandle>, Fault>;
 
     fn read(
         &self,

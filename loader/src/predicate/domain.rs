@@ -28,8 +28,15 @@ pub(crate) struct Domains<'a> {
 
 impl Filters<'_> {
     pub fn domains(&self) -> Domains<'_> {
-        let constraints = Vec::from_iter(self.predicates.iter().map(|predicate| constraint(predicate)));
-        let by_predicate = constraints.iter().map(|it| it.keys().copied().collect()).collect();
+        let constraints = Vec::from_iter(
+            self.predicates
+                .iter()
+                .map(|predicate| constraint(predicate)),
+        );
+        let by_predicate = constraints
+            .iter()
+            .map(|it| it.keys().copied().collect())
+            .collect();
         let mut all = constraints.into_iter().fold(Constraint::new(), both);
         // A field is also null where its struct is, which a library's statistics may not count.
         all.retain(|path, domain| path.len() == 1 || !domain.null_allowed);
@@ -49,10 +56,18 @@ impl<'a> Domains<'a> {
 
     /// What the plan shows, given whether the library used each domain.
     pub fn pushed(&self, used: impl Iterator<Item = bool>) -> Pushed {
-        let used = BTreeMap::from_iter(self.iter().zip(used).filter_map(|(entry, used)| used.then_some(entry)));
-        let is_used = |paths: &Vec<&[i32]>| !paths.is_empty() && paths.iter().all(|path| used.contains_key(path));
+        let used = BTreeMap::from_iter(
+            self.iter()
+                .zip(used)
+                .filter_map(|(entry, used)| used.then_some(entry)),
+        );
+        let is_used = |paths: &Vec<&[i32]>| {
+            !paths.is_empty() && paths.iter().all(|path| used.contains_key(path))
+        };
         Pushed {
-            filters: (0..self.by_predicate.len()).filter(|&at| is_used(&self.by_predicate[at])).collect(),
+            filters: (0..self.by_predicate.len())
+                .filter(|&at| is_used(&self.by_predicate[at]))
+                .collect(),
             domains: used.values().map(ToString::to_string).collect(),
             limit: None,
         }
@@ -80,17 +95,29 @@ fn constraint<'a>(predicate: &'a [Node<'a>]) -> Constraint<'a> {
             Kind::Unknown => Operand::Other(Constraint::new()),
             Kind::Function(function) => {
                 let operands = stack.drain(stack.len() - function.arity..).rev().collect();
-                Operand::Other(function.operator.map(|operator| apply(operator, operands, negated)).unwrap_or_default())
+                Operand::Other(
+                    function
+                        .operator
+                        .map(|operator| apply(operator, operands, negated))
+                        .unwrap_or_default(),
+                )
             }
         };
         stack.push(operand);
     }
-    stack.pop().map(Operand::into_constraint).unwrap_or_default()
+    stack
+        .pop()
+        .map(Operand::into_constraint)
+        .unwrap_or_default()
 }
 
 impl<'a> Operand<'a> {
     fn into_constraint(self) -> Constraint<'a> {
-        if let Self::Other(constraint) = self { constraint } else { Constraint::new() }
+        if let Self::Other(constraint) = self {
+            constraint
+        } else {
+            Constraint::new()
+        }
     }
 }
 
@@ -99,11 +126,19 @@ fn apply<'a>(operator: Operator, operands: Vec<Operand<'a>>, negated: bool) -> C
         (Operator::And, false) | (Operator::Or, true) | (Operator::Not, _) => both,
         (Operator::Or, false) | (Operator::And, true) => either,
         _ => {
-            let domain = leaf(operator, &operands, negated).filter(|domain| !domain.is_everything());
-            return domain.map(|domain| (&domain.column.path[..], domain)).into_iter().collect();
+            let domain =
+                leaf(operator, &operands, negated).filter(|domain| !domain.is_everything());
+            return domain
+                .map(|domain| (&domain.column.path[..], domain))
+                .into_iter()
+                .collect();
         }
     };
-    operands.into_iter().map(Operand::into_constraint).reduce(combine).unwrap_or_default()
+    operands
+        .into_iter()
+        .map(Operand::into_constraint)
+        .reduce(combine)
+        .unwrap_or_default()
 }
 
 fn both<'a>(mut left: Constraint<'a>, right: Constraint<'a>) -> Constraint<'a> {
@@ -145,9 +180,11 @@ enum Constant<'a> {
 fn leaf<'a>(operator: Operator, operands: &[Operand<'a>], negated: bool) -> Option<Domain<'a>> {
     let (column, operator, others) = match (operator, operands) {
         (_, [Operand::Column(column), others @ ..]) => (*column, operator, others),
-        (Operator::Compare(comparison), [_, Operand::Column(column)]) => {
-            (*column, Operator::Compare(comparison.flipped()), &operands[..1])
-        }
+        (Operator::Compare(comparison), [_, Operand::Column(column)]) => (
+            *column,
+            Operator::Compare(comparison.flipped()),
+            &operands[..1],
+        ),
         _ => return None,
     };
     let ty = Some(&column.field.ty).filter(|ty| has_domains(ty))?;
@@ -158,32 +195,64 @@ fn leaf<'a>(operator: Operator, operands: &[Operand<'a>], negated: bool) -> Opti
     };
     let constants = others.iter().map(constant).collect::<Option<Vec<_>>>()?;
 
-    let nothing = Domain { null_allowed: false, nan_allowed: false, ranges: Ranges::default(), column };
-    let only_null = Domain { null_allowed: true, ..nothing.clone() };
+    let nothing = Domain {
+        null_allowed: false,
+        nan_allowed: false,
+        ranges: Ranges::default(),
+        column,
+    };
+    let only_null = Domain {
+        null_allowed: true,
+        ..nothing.clone()
+    };
     // Where the test is true, and whether it is false or only null for a null.
     let (truth, is_null_safe) = match (operator, &constants[..]) {
-        (Operator::IsNull, _) | (Operator::Compare(Comparison::NullSafeEqual), [Constant::Null]) => (only_null, true),
+        (Operator::IsNull, _)
+        | (Operator::Compare(Comparison::NullSafeEqual), [Constant::Null]) => (only_null, true),
         (Operator::IsNotNull, _) => (only_null.complement(true), true),
         (Operator::Compare(_), [Constant::Null]) => return Some(nothing),
-        (Operator::Compare(comparison), [constant]) => {
-            (nothing.compared(comparison, constant), comparison == Comparison::NullSafeEqual)
+        (Operator::Compare(comparison), [constant]) => (
+            nothing.compared(comparison, constant),
+            comparison == Comparison::NullSafeEqual,
+        ),
+        (Operator::In, list) if negated && list.iter().any(|it| matches!(it, Constant::Null)) => {
+            return Some(nothing);
         }
-        (Operator::In, list) if negated && list.iter().any(|it| matches!(it, Constant::Null)) => return Some(nothing),
         (Operator::In, list) => (nothing.listing(list), list.is_empty()),
         (Operator::StartsWith, [Constant::Ordinary(prefix)]) if matches!(ty, Type::String(_)) => {
-            let ranges = if negated { Ranges::all() } else { starting_with(prefix)? };
+            let ranges = if negated {
+                Ranges::all()
+            } else {
+                starting_with(prefix)?
+            };
             return Some(Domain { ranges, ..nothing });
         }
         _ => return None,
     };
-    Some(if negated { truth.complement(is_null_safe) } else { truth })
+    Some(if negated {
+        truth.complement(is_null_safe)
+    } else {
+        truth
+    })
 }
 
 fn has_domains(ty: &Type) -> bool {
     use Type::*;
     matches!(
         ty,
-        Boolean | Byte | Short | Integer | Long | Float | Double | Decimal { .. } | String(_) | Binary(_) | Date | Timestamp | TimestampNtz
+        Boolean
+            | Byte
+            | Short
+            | Integer
+            | Long
+            | Float
+            | Double
+            | Decimal { .. }
+            | String(_)
+            | Binary(_)
+            | Date
+            | Timestamp
+            | TimestampNtz
     )
 }
 
@@ -214,10 +283,13 @@ fn starting_with<'a>(prefix: &Key<'a>) -> Option<Ranges<'a>> {
     }
     let mut stem = text.trim_end_matches(char::MAX).to_owned();
     // A range of `char` skips the surrogates.
-    let high = stem.pop().and_then(|last| (last..=char::MAX).nth(1)).map_or(Cut::Highest, |next| {
-        stem.push(next);
-        Cut::At(Key::Bytes(Cow::Owned(stem.into())), Side::Below)
-    });
+    let high = stem
+        .pop()
+        .and_then(|last| (last..=char::MAX).nth(1))
+        .map_or(Cut::Highest, |next| {
+            stem.push(next);
+            Cut::At(Key::Bytes(Cow::Owned(stem.into())), Side::Below)
+        });
     Some(Ranges::between(Cut::At(prefix.clone(), Side::Below), high))
 }
 
@@ -259,9 +331,17 @@ impl<'a> Domain<'a> {
 
     /// Fills an empty domain with the constants other than null.
     fn listing(self, constants: &[Constant<'a>]) -> Self {
-        let key = |constant: &Constant<'a>| if let Constant::Ordinary(key) = constant { Some(key.clone()) } else { None };
+        let key = |constant: &Constant<'a>| {
+            if let Constant::Ordinary(key) = constant {
+                Some(key.clone())
+            } else {
+                None
+            }
+        };
         Self {
-            nan_allowed: constants.iter().any(|constant| matches!(constant, Constant::NaN)),
+            nan_allowed: constants
+                .iter()
+                .any(|constant| matches!(constant, Constant::NaN)),
             ranges: Ranges::points(constants.iter().filter_map(key)),
             ..self
         }
@@ -270,16 +350,27 @@ impl<'a> Domain<'a> {
     /// Fills an empty domain with the values that compare so. NaN is above all others.
     fn compared(self, comparison: Comparison, constant: &Constant<'a>) -> Self {
         let up_to = |side| match constant {
-            Constant::Ordinary(key) => Self { ranges: Ranges::between(Cut::Lowest, Cut::At(key.clone(), side)), ..self.clone() },
-            _ => Self { nan_allowed: side == Side::Above, ranges: Ranges::all(), ..self.clone() },
+            Constant::Ordinary(key) => Self {
+                ranges: Ranges::between(Cut::Lowest, Cut::At(key.clone(), side)),
+                ..self.clone()
+            },
+            _ => Self {
+                nan_allowed: side == Side::Above,
+                ranges: Ranges::all(),
+                ..self.clone()
+            },
         };
         match comparison {
             Comparison::Less => up_to(Side::Below),
             Comparison::LessOrEqual => up_to(Side::Above),
             Comparison::Greater => up_to(Side::Above).complement(false),
             Comparison::GreaterOrEqual => up_to(Side::Below).complement(false),
-            Comparison::Equal | Comparison::NullSafeEqual => self.listing(std::slice::from_ref(constant)),
-            Comparison::NotEqual => self.listing(std::slice::from_ref(constant)).complement(false),
+            Comparison::Equal | Comparison::NullSafeEqual => {
+                self.listing(std::slice::from_ref(constant))
+            }
+            Comparison::NotEqual => self
+                .listing(std::slice::from_ref(constant))
+                .complement(false),
         }
     }
 }

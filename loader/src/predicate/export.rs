@@ -6,8 +6,8 @@ use std::sync::Arc;
 use arrow_array::ffi::FFI_ArrowArray;
 use arrow_array::types::{Decimal128Type, DecimalType};
 use arrow_array::{
-    Array, ArrayRef, BinaryArray, BooleanArray, Decimal128Array, Float32Array, Float64Array, Int8Array, Int16Array,
-    Int32Array, Int64Array, RecordBatch, StructArray, make_array,
+    Array, ArrayRef, BinaryArray, BooleanArray, Decimal128Array, Float32Array, Float64Array,
+    Int8Array, Int16Array, Int32Array, Int64Array, RecordBatch, StructArray, make_array,
 };
 use arrow_schema::DataType;
 use chrono::{DateTime, NaiveDate};
@@ -24,7 +24,11 @@ const SHOWN_RANGES: usize = 5;
 impl<'a> Cut<'a> {
     /// `None` if it is no bound.
     fn key(&self) -> Option<&Key<'a>> {
-        if let Self::At(key, _) = self { Some(key) } else { None }
+        if let Self::At(key, _) = self {
+            Some(key)
+        } else {
+            None
+        }
     }
 
     fn is_on(&self, side: Side) -> bool {
@@ -39,7 +43,10 @@ impl Domain<'_> {
             return Ok(None);
         };
         let schema = OwnedSchema::export(ranges.schema_ref())?;
-        Ok(Some((FFI_ArrowArray::new(&StructArray::from(ranges).into_data()).into(), schema)))
+        Ok(Some((
+            FFI_ArrowArray::new(&StructArray::from(ranges).into_data()).into(),
+            schema,
+        )))
     }
 
     pub(super) fn to_arrow(&self, zone: &str) -> Result<Option<RecordBatch>, Fault> {
@@ -47,9 +54,12 @@ impl Domain<'_> {
             return Ok(None);
         }
         let field = export_field(self.column.field, &zone.into());
-        let (lows, highs): (Vec<_>, Vec<_>) = self.ranges.0.iter().map(|(low, high)| (low, high)).unzip();
+        let (lows, highs): (Vec<_>, Vec<_>) =
+            self.ranges.0.iter().map(|(low, high)| (low, high)).unzip();
         let flags = |cuts: &[&Cut<'_>], side| -> ArrayRef {
-            Arc::new(BooleanArray::from(Vec::from_iter(cuts.iter().map(|cut| cut.is_on(side)))))
+            Arc::new(BooleanArray::from(Vec::from_iter(
+                cuts.iter().map(|cut| cut.is_on(side)),
+            )))
         };
         Ok(Some(RecordBatch::try_from_iter_with_nullable([
             ("low", bounds(&lows, field.data_type())?, true),
@@ -77,13 +87,18 @@ fn bounds(cuts: &[&Cut<'_>], data_type: &DataType) -> Result<ArrayRef, Fault> {
         DataType::Utf8 | DataType::Binary => collect!(BinaryArray, |key| key.bytes()),
         _ => collect!(Int64Array, |key| key.number() as i64),
     };
-    Ok(make_array(data.into_builder().data_type(data_type.clone()).build()?))
+    Ok(make_array(
+        data.into_builder().data_type(data_type.clone()).build()?,
+    ))
 }
 
 /// Such as `price: {1.50, [10.00, *), null}`.
 impl fmt::Display for Domain<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let bound = |cut: &Cut<'_>| cut.key().map_or("*".to_owned(), |key| show(key, &self.column.field.ty));
+        let bound = |cut: &Cut<'_>| {
+            cut.key()
+                .map_or("*".to_owned(), |key| show(key, &self.column.field.ty))
+        };
         let range = |(low, high): &(Cut<'_>, Cut<'_>)| match low.key() {
             Some(key) if Some(key) == high.key() => bound(low),
             _ => {
@@ -97,7 +112,12 @@ impl fmt::Display for Domain<'_> {
         parts.extend((more > 0).then(|| format!("... {more} more")));
         parts.extend(self.nan_allowed.then(|| "NaN".to_owned()));
         parts.extend(self.null_allowed.then(|| "null".to_owned()));
-        write!(f, "{}: {{{}}}", self.column.names.join("."), parts.join(", "))
+        write!(
+            f,
+            "{}: {{{}}}",
+            self.column.names.join("."),
+            parts.join(", ")
+        )
     }
 }
 
@@ -108,7 +128,11 @@ fn show(key: &Key<'_>, ty: &Type) -> String {
         Type::Boolean => Some((number != 0).to_string()),
         Type::Float => Some(format!("{:?}", key.float() as f32)),
         Type::Double => Some(format!("{:?}", key.float())),
-        Type::Decimal { precision, scale } => Some(Decimal128Type::format_decimal(number, precision, scale.cast_signed())),
+        Type::Decimal { precision, scale } => Some(Decimal128Type::format_decimal(
+            number,
+            precision,
+            scale.cast_signed(),
+        )),
         Type::String(_) => Some(format!("'{:.100}'", String::from_utf8_lossy(key.bytes()))),
         Type::Binary(_) => Some(format!("'{:.100}'", key.bytes().escape_ascii().to_string())),
         Type::Date => NaiveDate::from_epoch_days(number as i32).map(|date| date.to_string()),

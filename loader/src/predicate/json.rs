@@ -9,8 +9,14 @@ use super::{Filters, Kind, Node, Operator, Value};
 impl Filters<'_> {
     /// The position and the text of each predicate that has one.
     pub fn to_json(&self) -> Vec<(usize, String)> {
-        let encoded = self.predicates.iter().map(|predicate| encode(predicate)).enumerate();
-        encoded.filter_map(|(position, json)| Some((position, to_ascii(&json?)))).collect()
+        let encoded = self
+            .predicates
+            .iter()
+            .map(|predicate| encode(predicate))
+            .enumerate();
+        encoded
+            .filter_map(|(position, json)| Some((position, to_ascii(&json?))))
+            .collect()
     }
 }
 
@@ -20,7 +26,10 @@ fn encode(predicate: &[Node<'_>]) -> Option<String> {
     // The functions whose lists of children are not closed.
     let mut open = Vec::new();
     for (position, node) in predicate.iter().enumerate() {
-        while open.pop_if(|function| Some(*function) != node.parent).is_some() {
+        while open
+            .pop_if(|function| Some(*function) != node.parent)
+            .is_some()
+        {
             text += "]}";
         }
         if node.parent.is_some_and(|parent| parent + 1 != position) {
@@ -30,10 +39,16 @@ fn encode(predicate: &[Node<'_>]) -> Option<String> {
             Kind::Function(function) => {
                 function.operator?;
                 open.push(position);
-                format!(r#"{{"type":"function","name":"{}","children":["#, function.name)
+                format!(
+                    r#"{{"type":"function","name":"{}","children":["#,
+                    function.name
+                )
             }
             Kind::Column(column) => {
-                let is_null_test = matches!(node.parent_operator(predicate), Some(Operator::IsNull | Operator::IsNotNull));
+                let is_null_test = matches!(
+                    node.parent_operator(predicate),
+                    Some(Operator::IsNull | Operator::IsNotNull)
+                );
                 if column.field.ty.is_nested() && !is_null_test {
                     return None;
                 }

@@ -14,6 +14,9 @@ mod wire;
 
 use crate::schema::Field;
 
+/// A plan shows this much of a predicate.
+const SHOWN_CHARACTERS: usize = 200;
+
 /// The predicates that Spark offers. A row matches if all are true.
 pub(crate) struct Filters<'a> {
     predicates: Vec<Vec<Node<'a>>>,
@@ -23,11 +26,37 @@ pub(crate) struct Filters<'a> {
 #[derive(Debug, Default)]
 pub struct Pushed {
     /// The positions of the predicates.
-    pub filters: Vec<usize>,
+    pub(crate) filters: Vec<usize>,
     /// The domains, as the plan shows them.
-    pub domains: Vec<String>,
+    pub(crate) domains: Vec<String>,
     /// The limit.
-    pub limit: Option<i32>,
+    pub(crate) limit: Option<i32>,
+}
+
+impl Pushed {
+    /// For the plan, given how Spark shows each predicate that it offered.
+    pub fn describe(&self, predicates: &[String]) -> String {
+        let shortened = |text: &String| match text.char_indices().nth(SHOWN_CHARACTERS) {
+            Some((cut, _)) => format!("{}...", &text[..cut]),
+            None => text.clone(),
+        };
+        let filters = Vec::from_iter(
+            self.filters
+                .iter()
+                .filter_map(|&at| predicates.get(at))
+                .map(shortened),
+        );
+        let list = |name, items: &[String]| {
+            (!items.is_empty()).then(|| format!("{name}: [{}]", items.join(", ")))
+        };
+        let limit = self.limit.map(|limit| format!("PushedLimit: {limit}"));
+        let parts = [
+            list("PushedFilters", &filters),
+            list("PushedDomains", &self.domains),
+            limit,
+        ];
+        Vec::from_iter(parts.into_iter().flatten()).join(", ")
+    }
 }
 
 struct Node<'a> {

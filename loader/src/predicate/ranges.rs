@@ -17,7 +17,11 @@ impl Key<'_> {
     }
 
     pub fn number(&self) -> i128 {
-        if let Self::Number(number) = self { *number } else { 0 }
+        if let Self::Number(number) = self {
+            *number
+        } else {
+            0
+        }
     }
 
     pub fn float(&self) -> f64 {
@@ -26,7 +30,11 @@ impl Key<'_> {
     }
 
     pub fn bytes(&self) -> &[u8] {
-        if let Self::Bytes(bytes) = self { bytes } else { &[] }
+        if let Self::Bytes(bytes) = self {
+            bytes
+        } else {
+            &[]
+        }
     }
 }
 

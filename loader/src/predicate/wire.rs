@@ -19,8 +19,11 @@ const OTHER: u8 = b'?';
 impl<'a> Filters<'a> {
     pub fn decode(wire: &'a [u8], schema: &'a Schema) -> Result<Self, Fault> {
         let mut input = Input(wire);
-        let predicates = std::iter::from_fn(|| (!input.0.is_empty()).then(|| input.predicate(schema)));
-        let predicates = predicates.collect::<Option<_>>().ok_or_else(|| Fault::new("its filters are malformed"))?;
+        let predicates =
+            std::iter::from_fn(|| (!input.0.is_empty()).then(|| input.predicate(schema)));
+        let predicates = predicates
+            .collect::<Option<_>>()
+            .ok_or_else(|| Fault::new("its filters are malformed"))?;
         Ok(Self { predicates })
     }
 }
@@ -40,7 +43,10 @@ impl<'a> Input<'a> {
             });
             open.pop_if(|(_, missing)| *missing == 0);
             let kind = self.node(schema)?;
-            if let Kind::Function(Function { arity: arity @ 1.., .. }) = kind {
+            if let Kind::Function(Function {
+                arity: arity @ 1.., ..
+            }) = kind
+            {
                 open.push((nodes.len(), arity));
             }
             nodes.push(Node { parent, kind });
@@ -54,15 +60,22 @@ impl<'a> Input<'a> {
         Some(match self.array()? {
             [FUNCTION] => {
                 let (name, arity) = (self.text()?, self.count()?);
-                Kind::Function(Function { name, operator: Operator::named(name, arity), arity })
+                Kind::Function(Function {
+                    name,
+                    operator: Operator::named(name, arity),
+                    arity,
+                })
             }
             [COLUMN] => {
-                let names = (0..self.count()?).map(|_| self.text()).collect::<Option<_>>()?;
+                let names = (0..self.count()?)
+                    .map(|_| self.text())
+                    .collect::<Option<_>>()?;
                 resolve(names, schema).map_or(Kind::Unknown, Kind::Column)
             }
             [LITERAL] => {
                 let ty = self.text()?;
-                self.value(ty)?.map_or(Kind::Unknown, |value| Kind::Literal(Literal { ty, value }))
+                self.value(ty)?
+                    .map_or(Kind::Unknown, |value| Kind::Literal(Literal { ty, value }))
             }
             [OTHER] => Kind::Unknown,
             _ => return None,
@@ -75,16 +88,22 @@ impl<'a> Input<'a> {
             [NULL] => Some(Value::Null),
             [INTEGER] => match (ty, i64::from_be_bytes(self.array()?)) {
                 ("boolean", number) => Some(Value::Boolean(number != 0)),
-                ("tinyint" | "smallint" | "int" | "bigint" | "date" | "timestamp" | "timestamp_ntz", number) => {
-                    Some(Value::Integer(number))
-                }
+                (
+                    "tinyint" | "smallint" | "int" | "bigint" | "date" | "timestamp"
+                    | "timestamp_ntz",
+                    number,
+                ) => Some(Value::Integer(number)),
                 _ => None,
             },
             [FLOAT] => Some(Value::Float(f64::from_be_bytes(self.array()?))),
             [BYTES] => match (ty, self.bytes()?) {
                 ("binary", bytes) => Some(Value::Binary(bytes)),
-                ("string" | "string collate UTF8_BINARY", bytes) => str::from_utf8(bytes).ok().map(Value::Text),
-                (_, bytes) if ty.starts_with("decimal(") => str::from_utf8(bytes).ok().map(Value::Decimal),
+                ("string" | "string collate UTF8_BINARY", bytes) => {
+                    str::from_utf8(bytes).ok().map(Value::Text)
+                }
+                (_, bytes) if ty.starts_with("decimal(") => {
+                    str::from_utf8(bytes).ok().map(Value::Decimal)
+                }
                 _ => None,
             },
             [OTHER] => None,
@@ -116,7 +135,11 @@ fn resolve<'a>(names: Vec<&'a str>, schema: &'a Schema) -> Option<Column<'a>> {
         let position = siblings.iter().position(|field| field.name == *name)?;
         path.push(position as i32);
         let field = *found.insert(&siblings[position]);
-        siblings = if let Type::Struct(fields) = &field.ty { fields } else { &[] };
+        siblings = if let Type::Struct(fields) = &field.ty {
+            fields
+        } else {
+            &[]
+        };
     }
     let field = found.filter(|field| !field.has_collation())?;
     Some(Column { names, path, field })

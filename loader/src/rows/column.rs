@@ -1,6 +1,9 @@
 //! The Arrow buffers of one column of a batch, filled a page at a time.
 
-use arrow_buffer::{ArrowNativeType, BooleanBufferBuilder, Buffer, IntervalMonthDayNano, NullBuffer, NullBufferBuilder};
+use arrow_buffer::{
+    ArrowNativeType, BooleanBufferBuilder, Buffer, IntervalMonthDayNano, NullBuffer,
+    NullBufferBuilder,
+};
 use arrow_data::ArrayData;
 use arrow_schema::DataType;
 
@@ -76,11 +79,19 @@ impl Column {
             Type::Boolean => Values::Bits(BooleanBufferBuilder::new(0)),
             Type::Byte => Values::Width1(Vec::new()),
             Type::Short => Values::Width2(Vec::new()),
-            Type::Integer | Type::Float | Type::Date | Type::YearMonthInterval => Values::Width4(Vec::new()),
-            Type::Long | Type::Double | Type::Timestamp | Type::TimestampNtz | Type::Time { .. } | Type::DayTimeInterval => {
-                Values::Width8(Vec::new())
+            Type::Integer | Type::Float | Type::Date | Type::YearMonthInterval => {
+                Values::Width4(Vec::new())
             }
-            Type::Decimal { precision: ..=COMPACT_DIGITS, .. } => Values::CompactDecimal(Vec::new()),
+            Type::Long
+            | Type::Double
+            | Type::Timestamp
+            | Type::TimestampNtz
+            | Type::Time { .. }
+            | Type::DayTimeInterval => Values::Width8(Vec::new()),
+            Type::Decimal {
+                precision: ..=COMPACT_DIGITS,
+                ..
+            } => Values::CompactDecimal(Vec::new()),
             Type::Decimal { .. } => Values::WideDecimal(Vec::new()),
             Type::CalendarInterval => Values::Interval(Vec::new()),
             Type::String(_) | Type::Binary(_) => Values::Bytes(Offsets::new(), Vec::new()),
@@ -96,19 +107,30 @@ impl Column {
             data_type: data_type.clone(),
             validity: NullBufferBuilder::new(0),
             values,
-            children: children.map(|(child, data_type)| Self::new(child, data_type)).collect(),
+            children: children
+                .map(|(child, data_type)| Self::new(child, data_type))
+                .collect(),
         }
     }
 
     /// Appends the fields of the rows or structs at `starts` to their columns.
-    pub fn append_fields(columns: &mut [Self], page: Page<'_>, starts: &[u32], absent: Option<&NullBuffer>) -> Result<(), Fault> {
+    pub fn append_fields(
+        columns: &mut [Self],
+        page: Page<'_>,
+        starts: &[u32],
+        absent: Option<&NullBuffer>,
+    ) -> Result<(), Fault> {
         let cells = Cells::of_fields(page, starts, absent, columns.len());
-        columns.iter_mut().zip(cells).try_for_each(|(column, cells)| column.append(&cells))
+        columns
+            .iter_mut()
+            .zip(cells)
+            .try_for_each(|(column, cells)| column.append(&cells))
     }
 
     fn append(&mut self, cells: &Cells<'_>) -> Result<(), Fault> {
         self.append_validity(cells);
-        self.append_values(cells).map_err(|fault| fault.within(&self.name))
+        self.append_values(cells)
+            .map_err(|fault| fault.within(&self.name))
     }
 
     fn append_validity(&mut self, cells: &Cells<'_>) {
@@ -129,44 +151,72 @@ impl Column {
             (Values::Width2(values), _) => values.extend(cells.fixed().map(u16::from_ne_bytes)),
             (Values::Width4(values), _) => values.extend(cells.fixed().map(u32::from_ne_bytes)),
             (Values::Width8(values), _) => values.extend(cells.fixed().map(u64::from_ne_bytes)),
-            (Values::CompactDecimal(values), _) => values.extend(cells.fixed().map(i64::from_ne_bytes).map(i128::from)),
+            (Values::CompactDecimal(values), _) => {
+                values.extend(cells.fixed().map(i64::from_ne_bytes).map(i128::from))
+            }
             (Values::WideDecimal(values), _) => values.extend(cells.spans().map(|span| {
                 // Big-endian and as short as can be, at the start of 16 bytes or fewer.
-                let Some(span) = span.filter(|span| !span.is_empty()) else { return 0 };
+                let Some(span) = span.filter(|span| !span.is_empty()) else {
+                    return 0;
+                };
                 let high = i128::from(i64::from_be_bytes(page.read(span.start))) << 64;
-                (high | i128::from(u64::from_be_bytes(page.read(span.start + 8)))) >> (128 - 8 * span.len())
+                (high | i128::from(u64::from_be_bytes(page.read(span.start + 8))))
+                    >> (128 - 8 * span.len())
             })),
             (Values::Interval(values), _) => {
                 for span in cells.spans() {
-                    values.push(span.map(|span| interval(page, span.start)).transpose()?.unwrap_or_default());
+                    values.push(
+                        span.map(|span| interval(page, span.start))
+                            .transpose()?
+                            .unwrap_or_default(),
+                    );
                 }
             }
             (Values::Bytes(offsets, data), _) => append_bytes(offsets, data, cells.variable()),
             (Values::Array(offsets), [element]) => {
                 let mut elements = Elements::new(page, element.slot_size());
-                offsets.extend(cells.spans().map(|span| span.map_or(0, |span| elements.push(span.start))));
+                offsets.extend(
+                    cells
+                        .spans()
+                        .map(|span| span.map_or(0, |span| elements.push(span.start))),
+                );
                 element.append(&elements.cells())?;
             }
             (Values::Map(offsets), [key, value]) => {
-                let (mut keys, mut values) = (Elements::new(page, key.slot_size()), Elements::new(page, value.slot_size()));
+                let (mut keys, mut values) = (
+                    Elements::new(page, key.slot_size()),
+                    Elements::new(page, value.slot_size()),
+                );
                 // The size of the array of keys, that array, and the array of values.
                 let mut push = |start: usize| {
                     values.push(start + 8 + page.word(start) as usize);
                     keys.push(start + 8)
                 };
-                offsets.extend(cells.spans().map(|span| span.map_or(0, |span| push(span.start))));
+                offsets.extend(
+                    cells
+                        .spans()
+                        .map(|span| span.map_or(0, |span| push(span.start))),
+                );
                 key.append(&keys.cells())?;
                 value.append(&values.cells())?;
             }
             (Values::Struct, fields) => {
-                let starts = Vec::from_iter(cells.spans().map(|span| span.map_or(ABSENT, |span| span.start as u32)));
+                let starts = Vec::from_iter(
+                    cells
+                        .spans()
+                        .map(|span| span.map_or(ABSENT, |span| span.start as u32)),
+                );
                 Self::append_fields(fields, page, &starts, cells.nulls.as_ref())?;
             }
             (Values::Variant, parts) => {
                 for (index, part) in parts.iter_mut().enumerate() {
                     part.append_validity(cells);
                     if let Values::Bytes(offsets, data) = &mut part.values {
-                        append_bytes(offsets, data, cells.variable().map(|bytes| variant_parts(bytes)[index]));
+                        append_bytes(
+                            offsets,
+                            data,
+                            cells.variable().map(|bytes| variant_parts(bytes)[index]),
+                        );
                     }
                 }
             }
@@ -201,17 +251,27 @@ impl Column {
             Values::Bytes(_, data) => data.len(),
             _ => 0,
         };
-        rows.div_ceil(8) + rows * self.width() + other + self.children.iter().map(Self::size).sum::<usize>()
+        rows.div_ceil(8)
+            + rows * self.width()
+            + other
+            + self.children.iter().map(Self::size).sum::<usize>()
     }
 
     /// No byte of a row adds more than this to [`Self::size`]. A null struct adds the most, since
     /// its slot stands for all its fields.
     pub fn growth(&self) -> usize {
-        self.children.iter().map(Self::growth).fold(self.null_size().div_ceil(self.slot_size()), usize::max)
+        self.children
+            .iter()
+            .map(Self::growth)
+            .fold(self.null_size().div_ceil(self.slot_size()), usize::max)
     }
 
     fn null_size(&self) -> usize {
-        let fields = if matches!(self.values, Values::Struct | Values::Variant) { &self.children[..] } else { &[] };
+        let fields = if matches!(self.values, Values::Struct | Values::Variant) {
+            &self.children[..]
+        } else {
+            &[]
+        };
         2 + self.width() + fields.iter().map(Self::null_size).sum::<usize>()
     }
 
@@ -221,12 +281,18 @@ impl Column {
     }
 
     fn build(&mut self) -> Result<ArrayData, Fault> {
-        let mut children = self.children.iter_mut().map(Self::finish).collect::<Result<Vec<_>, _>>()?;
+        let mut children = self
+            .children
+            .iter_mut()
+            .map(Self::finish)
+            .collect::<Result<Vec<_>, _>>()?;
         if let DataType::Map(entries, _) = &self.data_type {
             let entries = ArrayData::builder(entries.data_type().clone()).len(children[0].len());
             children = vec![entries.child_data(children).build()?];
         }
-        let array = ArrayData::builder(self.data_type.clone()).len(self.validity.len()).child_data(children);
+        let array = ArrayData::builder(self.data_type.clone())
+            .len(self.validity.len())
+            .child_data(children);
         let nulls = self.validity.finish();
         let buffers = match &mut self.values {
             Values::Null => return Ok(array.build()?),
@@ -257,7 +323,11 @@ fn child_types(data_type: &DataType) -> Vec<&DataType> {
     }
 }
 
-fn append_bytes<'a>(offsets: &mut Offsets, data: &mut Vec<u8>, values: impl Iterator<Item = &'a [u8]>) {
+fn append_bytes<'a>(
+    offsets: &mut Offsets,
+    data: &mut Vec<u8>,
+    values: impl Iterator<Item = &'a [u8]>,
+) {
     offsets.extend(values.map(|bytes| {
         data.extend_from_slice(bytes);
         bytes.len()
@@ -268,12 +338,16 @@ fn interval(page: Page<'_>, at: usize) -> Result<IntervalMonthDayNano, Fault> {
     let [months, days] = [at, at + 4].map(|at| i32::from_ne_bytes(page.read(at)));
     match page.word(at + 8).cast_signed().checked_mul(1000) {
         Some(nanos) => Ok(IntervalMonthDayNano::new(months, days, nanos)),
-        None => refuse!("has an interval whose time is too long for Arrow's nanoseconds, about 292 years"),
+        None => refuse!(
+            "has an interval whose time is too long for Arrow's nanoseconds, about 292 years"
+        ),
     }
 }
 
 /// The value, which follows its size, and the metadata.
 fn variant_parts(bytes: &[u8]) -> [&[u8]; 2] {
-    let split = bytes.split_first_chunk().map(|(size, rest)| rest.split_at(u32::from_ne_bytes(*size) as usize));
+    let split = bytes
+        .split_first_chunk()
+        .map(|(size, rest)| rest.split_at(u32::from_ne_bytes(*size) as usize));
     split.unwrap_or_default().into()
 }

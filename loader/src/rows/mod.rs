@@ -45,8 +45,15 @@ impl BatchBuilder {
     pub fn new(schema: &Schema, zone: &str, limits: BatchLimits) -> Self {
         let fields = schema.to_arrow(zone).fields;
         let columns = schema.columns.iter().zip(&fields);
-        let columns = Vec::from_iter(columns.map(|(field, arrow)| Column::new(field, arrow.data_type())));
-        let bounded = |limit: i64| if (1..MAX_SIZE as i64).contains(&limit) { limit as usize } else { MAX_SIZE };
+        let columns =
+            Vec::from_iter(columns.map(|(field, arrow)| Column::new(field, arrow.data_type())));
+        let bounded = |limit: i64| {
+            if (1..MAX_SIZE as i64).contains(&limit) {
+                limit as usize
+            } else {
+                MAX_SIZE
+            }
+        };
         Self {
             growth: columns.iter().map(Column::growth).fold(1, usize::max),
             columns,
@@ -59,27 +66,42 @@ impl BatchBuilder {
 
     /// Takes the `UnsafeRow`s between neighbouring `offsets` of `page`, and sends each batch that
     /// they fill. After an error, the builder is of no use.
-    pub fn append(&mut self, page: &[u8], mut offsets: &[u32], mut send: impl FnMut(ArrayData) -> Result<(), Fault>) -> Result<(), Fault> {
+    pub fn append(
+        &mut self,
+        page: &[u8],
+        mut offsets: &[u32],
+        mut send: impl FnMut(ArrayData) -> Result<(), Fault>,
+    ) -> Result<(), Fault> {
         let shortest = page::fixed_size(self.columns.len());
-        let is_whole = offsets.windows(2).fold(true, |all, row| all & (row[0] as usize + shortest <= row[1] as usize));
+        let is_whole = offsets.windows(2).fold(true, |all, row| {
+            all & (row[0] as usize + shortest <= row[1] as usize)
+        });
         if !is_whole || offsets.last().is_some_and(|&end| end as usize > page.len()) {
             refuse!("Spark's rows do not have the schema of the write");
         }
         let mut size = self.size();
-        while let [first, ends @ ..] = offsets && let [first_end, ..] = ends {
-            if size + (first_end - first) as usize > MAX_SIZE && let Some(batch) = self.finish()? {
+        while let [first, ends @ ..] = offsets
+            && let [first_end, ..] = ends
+        {
+            if size + (first_end - first) as usize > MAX_SIZE
+                && let Some(batch) = self.finish()?
+            {
                 send(batch)?;
                 size = 0;
             }
             // As many rows as are sure to stay below the limit, or else one, so that the batch
             // ends at the right row without being measured after each.
             let room = (self.max_bytes - size - 1) / self.growth;
-            let count = ends.partition_point(|end| (end - first) as usize <= room).clamp(1, self.max_rows - self.rows);
+            let count = ends
+                .partition_point(|end| (end - first) as usize <= room)
+                .clamp(1, self.max_rows - self.rows);
             Column::append_fields(&mut self.columns, Page(page), &offsets[..count], None)?;
             self.rows += count;
             offsets = &offsets[count..];
             size = self.size();
-            if (self.rows == self.max_rows || size >= self.max_bytes) && let Some(batch) = self.finish()? {
+            if (self.rows == self.max_rows || size >= self.max_bytes)
+                && let Some(batch) = self.finish()?
+            {
                 send(batch)?;
                 size = 0;
             }
@@ -92,7 +114,11 @@ impl BatchBuilder {
         if self.rows == 0 {
             return Ok(None);
         }
-        let columns = self.columns.iter_mut().map(Column::finish).collect::<Result<_, _>>()?;
+        let columns = self
+            .columns
+            .iter_mut()
+            .map(Column::finish)
+            .collect::<Result<_, _>>()?;
         let batch = ArrayData::builder(self.data_type.clone()).len(std::mem::take(&mut self.rows));
         Ok(Some(batch.child_data(columns).build()?))
     }

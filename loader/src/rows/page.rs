@@ -20,7 +20,10 @@ pub(super) struct Page<'a>(pub &'a [u8]);
 
 impl Page<'_> {
     pub fn read<const N: usize>(self, at: usize) -> [u8; N] {
-        self.0.get(at..at + N).and_then(|bytes| bytes.try_into().ok()).unwrap_or([0; N])
+        self.0
+            .get(at..at + N)
+            .and_then(|bytes| bytes.try_into().ok())
+            .unwrap_or([0; N])
     }
 
     pub fn word(self, at: usize) -> u64 {
@@ -53,17 +56,30 @@ pub(super) struct Cells<'a> {
 
 impl<'a> Cells<'a> {
     /// Each field of the rows or structs at `starts`, of which `absent` marks the null ones.
-    pub fn of_fields(page: Page<'a>, starts: &'a [u32], absent: Option<&'a NullBuffer>, fields: usize) -> impl Iterator<Item = Self> {
+    pub fn of_fields(
+        page: Page<'a>,
+        starts: &'a [u32],
+        absent: Option<&'a NullBuffer>,
+        fields: usize,
+    ) -> impl Iterator<Item = Self> {
         // One word of the bitmap from each row, and the bits that any of them has.
         let (mut words, mut any) = (Vec::new(), 0);
         (0..fields).map(move |field| {
             let bit = 1 << (field % 64);
             if bit == 1 {
                 words.clear();
-                words.extend(starts.iter().map(|&start| page.word(start as usize + field / 64 * WORD)));
+                words.extend(
+                    starts
+                        .iter()
+                        .map(|&start| page.word(start as usize + field / 64 * WORD)),
+                );
                 any = words.iter().fold(0, |any, word| any | word);
             }
-            let own = (any & bit != 0).then(|| NullBuffer::new(BooleanBuffer::collect_bool(words.len(), |row| words[row] & bit == 0)));
+            let own = (any & bit != 0).then(|| {
+                NullBuffer::new(BooleanBuffer::collect_bool(words.len(), |row| {
+                    words[row] & bit == 0
+                }))
+            });
             Self {
                 page,
                 containers: starts,
@@ -82,22 +98,32 @@ impl<'a> Cells<'a> {
     /// The first bytes of each slot, which may be anything for a null.
     pub fn fixed<const N: usize>(&self) -> impl ExactSizeIterator<Item = [u8; N]> {
         let (page, shift) = (self.page, self.shift);
-        self.slots.iter().map(move |&slot| page.read(slot as usize + shift))
+        self.slots
+            .iter()
+            .map(move |&slot| page.read(slot as usize + shift))
     }
 
     /// Where each value of variable length is. `None` for a null.
     pub fn spans(&self) -> impl ExactSizeIterator<Item = Option<Range<usize>>> {
-        let slots = self.fixed().map(u64::from_ne_bytes).zip(self.containers).enumerate();
+        let slots = self
+            .fixed()
+            .map(u64::from_ne_bytes)
+            .zip(self.containers)
+            .enumerate();
         slots.map(|(index, (slot, &container))| {
             let start = container as usize + (slot >> 32) as usize;
-            self.nulls.as_ref().is_none_or(|nulls| nulls.is_valid(index)).then_some(start..start + slot as u32 as usize)
+            self.nulls
+                .as_ref()
+                .is_none_or(|nulls| nulls.is_valid(index))
+                .then_some(start..start + slot as u32 as usize)
         })
     }
 
     /// The bytes of each value of variable length. A null has none.
     pub fn variable(&self) -> impl ExactSizeIterator<Item = &'a [u8]> {
         let bytes = self.page.0;
-        self.spans().map(move |span| span.map_or(&[][..], |span| &bytes[span]))
+        self.spans()
+            .map(move |span| span.map_or(&[][..], |span| &bytes[span]))
     }
 }
 
@@ -112,23 +138,42 @@ pub(super) struct Elements<'a> {
 
 impl<'a> Elements<'a> {
     pub fn new(page: Page<'a>, slot_size: usize) -> Self {
-        Self { page, slot_size, containers: Vec::new(), slots: Vec::new(), is_null: BooleanBufferBuilder::new(0) }
+        Self {
+            page,
+            slot_size,
+            containers: Vec::new(),
+            slots: Vec::new(),
+            is_null: BooleanBufferBuilder::new(0),
+        }
     }
 
     /// Adds the array at `start`, and returns its length.
     pub fn push(&mut self, start: usize) -> usize {
         let count = self.page.word(start) as u32 as usize;
         let (bitmap, slots) = self.page.0[start + WORD..].split_at(bitmap_size(count));
-        assert!(count * self.slot_size <= slots.len(), "an array is longer than its row");
+        assert!(
+            count * self.slot_size <= slots.len(),
+            "an array is longer than its row"
+        );
         let first = start + WORD + bitmap.len();
         self.is_null.append_packed_range(0..count, bitmap);
-        self.containers.extend(std::iter::repeat_n(start as u32, count));
-        self.slots.extend((0..count).map(|index| (first + index * self.slot_size) as u32));
+        self.containers
+            .extend(std::iter::repeat_n(start as u32, count));
+        self.slots
+            .extend((0..count).map(|index| (first + index * self.slot_size) as u32));
         count
     }
 
     pub fn cells(&mut self) -> Cells<'_> {
-        let nulls = Some(NullBuffer::new(!&self.is_null.finish())).filter(|nulls| nulls.null_count() > 0);
-        Cells { page: self.page, containers: &self.containers, slots: &self.slots, shift: 0, has_own_nulls: nulls.is_some(), nulls }
+        let nulls =
+            Some(NullBuffer::new(!&self.is_null.finish())).filter(|nulls| nulls.null_count() > 0);
+        Cells {
+            page: self.page,
+            containers: &self.containers,
+            slots: &self.slots,
+            shift: 0,
+            has_own_nulls: nulls.is_some(),
+            nulls,
+        }
     }
 }

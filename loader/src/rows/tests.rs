@@ -14,8 +14,16 @@ type Row = (i32, Option<Vec<u8>>);
 
 fn unsafe_row((number, text): &Row) -> Vec<u8> {
     let slot = text.as_ref().map_or(0, |text| 24 << 32 | text.len() as u64);
-    let words = [u64::from(text.is_none()) << 1, u64::from(number.cast_unsigned()), slot];
-    let mut row = [words.map(u64::to_ne_bytes).as_flattened(), text.as_deref().unwrap_or_default()].concat();
+    let words = [
+        u64::from(text.is_none()) << 1,
+        u64::from(number.cast_unsigned()),
+        slot,
+    ];
+    let mut row = [
+        words.map(u64::to_ne_bytes).as_flattened(),
+        text.as_deref().unwrap_or_default(),
+    ]
+    .concat();
     row.resize(row.len().next_multiple_of(8), 0);
     row
 }
@@ -45,7 +53,10 @@ fn invalid_text_is_refused_by_column() {
     // Together, these two would be valid.
     let rows = [(0, Some(vec![0xc3])), (1, Some(vec![0xa9]))];
     let message = write(&rows, 2, UNLIMITED).unwrap_err().to_string();
-    assert!(message.contains("`s`") && message.contains("UTF-8"), "{message}");
+    assert!(
+        message.contains("`s`") && message.contains("UTF-8"),
+        "{message}"
+    );
 }
 
 #[test]
@@ -53,7 +64,10 @@ fn a_row_that_is_too_short_or_has_a_forbidden_null_is_refused() {
     let builder = || BatchBuilder::new(&Schema::from_spark_json(SCHEMA).unwrap(), "UTC", UNLIMITED);
     assert!(builder().append(&[0; 24], &[0, 16], |_| Ok(())).is_err());
     assert!(builder().append(&[0; 24], &[0, 32], |_| Ok(())).is_err());
-    let message = builder().append(&[3; 24], &[0, 24], |_| Ok(())).unwrap_err().to_string();
+    let message = builder()
+        .append(&[3; 24], &[0, 24], |_| Ok(()))
+        .unwrap_err()
+        .to_string();
     assert!(message.contains("`i` has a null"), "{message}");
 }
 

@@ -19,7 +19,11 @@ impl Schema {
     /// The schema as libraries receive it, with timestamps in `zone`.
     pub(crate) fn to_arrow(&self, zone: &str) -> arrow_schema::Schema {
         let zone = Arc::from(zone);
-        arrow_schema::Schema::new(Vec::from_iter(self.columns.iter().map(|column| export_field(column, &zone))))
+        arrow_schema::Schema::new(Vec::from_iter(
+            self.columns
+                .iter()
+                .map(|column| export_field(column, &zone)),
+        ))
     }
 
     pub(crate) fn export(&self, zone: &str) -> Result<OwnedSchema, Fault> {

@@ -137,7 +137,10 @@ impl Field {
 
     /// Whether any string in the field compares other than by its bytes.
     pub(crate) fn has_collation(&self) -> bool {
-        let is_binary = |name: &Value| name.as_str().is_some_and(|name| name.ends_with(".UTF8_BINARY"));
+        let is_binary = |name: &Value| {
+            name.as_str()
+                .is_some_and(|name| name.ends_with(".UTF8_BINARY"))
+        };
         let own = self.metadata.get("__COLLATIONS").and_then(Value::as_object);
         own.is_some_and(|collations| !collations.values().all(is_binary))
             || self.ty.children().iter().any(Self::has_collation)
@@ -169,7 +172,10 @@ impl Type {
     }
 
     pub(crate) fn is_nested(&self) -> bool {
-        matches!(self, Self::Array(_) | Self::Map(_) | Self::Struct(_) | Self::Variant(_))
+        matches!(
+            self,
+            Self::Array(_) | Self::Map(_) | Self::Struct(_) | Self::Variant(_)
+        )
     }
 
     pub(crate) fn children(&self) -> &[Field] {

@@ -17,7 +17,9 @@ pub(super) struct CStreamReader {
 
 fn read_limit(max_rows: Option<i64>) -> Box<abi::SparkDsReadLimit> {
     argument!(abi::SparkDsReadLimit {
-        kind: max_rows.map_or(abi::SPARK_DS_READ_ALL_AVAILABLE, |_| abi::SPARK_DS_READ_MAX_ROWS),
+        kind: max_rows.map_or(abi::SPARK_DS_READ_ALL_AVAILABLE, |_| {
+            abi::SPARK_DS_READ_MAX_ROWS
+        }),
         max_rows: max_rows.unwrap_or(0),
     })
 }
@@ -45,7 +47,12 @@ impl StreamReaderHandle for CStreamReader {
         let info = argument!(abi::SparkDsInitialOffsetInfo {});
         let mut sinks = Sinks::default();
         // SAFETY: the interface contract, with a live reader. The sink expects this context.
-        unsafe { call!(library, initial_offset(reader, &*info, sink::set_value, sinks.as_context())) }?;
+        unsafe {
+            call!(
+                library,
+                initial_offset(reader, &*info, sink::set_value, sinks.as_context())
+            )
+        }?;
         sinks.value("set_offset")
     }
 
@@ -65,18 +72,31 @@ impl StreamReaderHandle for CStreamReader {
         });
         let mut sinks = Sinks::default();
         // SAFETY: the interface contract, with a live reader. The sink expects this context.
-        unsafe { call!(library, latest_offset(reader, &*info, sink::set_value, sinks.as_context())) }?;
+        unsafe {
+            call!(
+                library,
+                latest_offset(reader, &*info, sink::set_value, sinks.as_context())
+            )
+        }?;
         sinks.value("set_offset")
     }
 
     fn partitions(&mut self, start: &str, end: &str) -> Result<Partitions, Fault> {
         let (library, reader) = (self.handle.library, self.handle.raw());
         let (start, end) = (c_string(start)?, c_string(end)?);
-        let info = argument!(abi::SparkDsStreamPartitionsInfo { start: start.as_ptr(), end: end.as_ptr() });
+        let info = argument!(abi::SparkDsStreamPartitionsInfo {
+            start: start.as_ptr(),
+            end: end.as_ptr()
+        });
         let mut sinks = Sinks::default();
         let (add, set, context) = (sink::add_partition, sink::set_value, sinks.as_context());
         // SAFETY: the interface contract, with a live reader. Both sinks expect this context.
-        unsafe { call!(library, stream_partitions(reader, &*info, add, set, context)) }?;
+        unsafe {
+            call!(
+                library,
+                stream_partitions(reader, &*info, add, set, context)
+            )
+        }?;
         sinks.into_partitions()
     }
 

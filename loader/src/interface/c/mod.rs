@@ -112,7 +112,11 @@ impl CLibrary {
 }
 
 impl Interface for CLibrary {
-    fn create(&'static self, name: &str, options: &Options) -> Result<Box<dyn SourceHandle>, Fault> {
+    fn create(
+        &'static self,
+        name: &str,
+        options: &Options,
+    ) -> Result<Box<dyn SourceHandle>, Fault> {
         Ok(Box::new(source::CSource::create(self, name, options)?))
     }
 
@@ -133,7 +137,9 @@ impl Interface for CLibrary {
         state: &[u8],
         epoch: i64,
     ) -> Result<Box<dyn DataWriterHandle>, Fault> {
-        Ok(Box::new(write::CDataWriter::create(self, task, &schema, state, epoch)?))
+        Ok(Box::new(write::CDataWriter::create(
+            self, task, &schema, state, epoch,
+        )?))
     }
 }
 
@@ -162,7 +168,11 @@ impl Handle {
         let Some(raw) = NonNull::new(out) else {
             refuse!("`{creator}` succeeded but gave a NULL handle");
         };
-        Ok(Self { library, raw, close })
+        Ok(Self {
+            library,
+            raw,
+            close,
+        })
     }
 
     fn raw(&self) -> *mut c_void {

@@ -19,11 +19,14 @@ pub(super) struct CReader(pub Handle);
 impl ReaderHandle for CReader {
     fn push_filters(&mut self, filters: &Filters<'_>, scan: &ScanRequest) -> Result<Pushed, Fault> {
         let library = self.0.library;
-        let domains = (scan.push_domains && library.0.push_domains.is_some()).then(|| filters.domains());
+        let domains =
+            (scan.push_domains && library.0.push_domains.is_some()).then(|| filters.domains());
         let Some(domains) = domains.filter(|domains| !domains.is_empty()) else {
             return Ok(Pushed::default());
         };
-        let exported = domains.iter().map(|(_, domain)| domain.export_ranges(&scan.zone));
+        let exported = domains
+            .iter()
+            .map(|(_, domain)| domain.export_ranges(&scan.zone));
         let mut ranges = exported.collect::<Result<Vec<_>, Fault>>()?;
         let mut arguments = Vec::new();
         for ((path, domain), ranges) in domains.iter().zip(&mut ranges) {
@@ -45,7 +48,12 @@ impl ReaderHandle for CReader {
         let mut used = vec![0_u8; list.len()];
         let (count, flags) = (list.len() as i64, used.as_mut_ptr().cast());
         // SAFETY: the interface contract, with a live reader. The ranges notice if they are moved.
-        unsafe { call!(library, push_domains(self.0.raw(), list.as_ptr(), count, flags)) }?;
+        unsafe {
+            call!(
+                library,
+                push_domains(self.0.raw(), list.as_ptr(), count, flags)
+            )
+        }?;
         Ok(domains.pushed(used.iter().map(|&flag| flag != 0)))
     }
 
@@ -53,7 +61,12 @@ impl ReaderHandle for CReader {
         let (library, mut applied) = (self.0.library, 0_u8);
         if library.0.push_limit.is_some() {
             // SAFETY: the interface contract, with a live reader and one byte for the answer.
-            unsafe { call!(library, push_limit(self.0.raw(), limit, (&raw mut applied).cast())) }?;
+            unsafe {
+                call!(
+                    library,
+                    push_limit(self.0.raw(), limit, (&raw mut applied).cast())
+                )
+            }?;
         }
         Ok(applied != 0)
     }
@@ -75,7 +88,12 @@ impl ReaderHandle for CReader {
         let mut sinks = Sinks::default();
         let (add, set, context) = (sink::add_partition, sink::set_value, sinks.as_context());
         // SAFETY: the interface contract, with a live reader. Both sinks expect this context.
-        unsafe { call!(self.0.library, partitions(self.0.raw(), &*info, add, set, context)) }?;
+        unsafe {
+            call!(
+                self.0.library,
+                partitions(self.0.raw(), &*info, add, set, context)
+            )
+        }?;
         sinks.into_partitions()
     }
 }
@@ -89,7 +107,11 @@ pub(super) fn open(
 ) -> Result<OwnedStream, Fault> {
     let mut schema = spec.schema.export(&spec.zone)?;
     let info = argument!(abi::SparkDsReadInfo {
-        kind: if spec.is_micro_batch { abi::SPARK_DS_READ_MICRO_BATCH } else { abi::SPARK_DS_READ_BATCH },
+        kind: if spec.is_micro_batch {
+            abi::SPARK_DS_READ_MICRO_BATCH
+        } else {
+            abi::SPARK_DS_READ_BATCH
+        },
         schema: schema.as_mut_ptr(),
         reader_state: state.as_ptr(),
         reader_state_length: state.len() as i64,
@@ -98,6 +120,11 @@ pub(super) fn open(
     });
     let mut stream = OwnedStream::empty(Callbacks::Plain, task);
     // SAFETY: the interface contract. The stream keeps the task alive for as long as it must be.
-    unsafe { call!(library, read(task.as_context(), &*info, stream.as_mut_ptr())) }?;
+    unsafe {
+        call!(
+            library,
+            read(task.as_context(), &*info, stream.as_mut_ptr())
+        )
+    }?;
     Ok(stream)
 }

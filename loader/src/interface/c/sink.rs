@@ -29,7 +29,10 @@ impl Sinks {
             refuse!("`{sink}` was given {problem}");
         }
         if self.values.len() > 1 {
-            refuse!("`{sink}` was called {} times, but takes one value", self.values.len());
+            refuse!(
+                "`{sink}` was called {} times, but takes one value",
+                self.values.len()
+            );
         }
         Ok(self.values.pop())
     }
@@ -67,7 +70,11 @@ unsafe fn receive(is_partition: bool, context: *mut c_void, data: *const u8, len
     let Some(sinks) = (unsafe { context.cast::<Sinks>().as_mut() }) else {
         return;
     };
-    let list = if is_partition { &mut sinks.partitions } else { &mut sinks.values };
+    let list = if is_partition {
+        &mut sinks.partitions
+    } else {
+        &mut sinks.values
+    };
     let problem = match length {
         0 => return list.push(Vec::new()),
         1..=MAX_LENGTH if data.is_null() => format!("NULL data of length {length}"),

@@ -20,10 +20,17 @@ pub(super) struct CSource {
 }
 
 impl CSource {
-    pub fn create(library: &'static CLibrary, name: &str, options: &Options) -> Result<Self, Fault> {
+    pub fn create(
+        library: &'static CLibrary,
+        name: &str,
+        options: &Options,
+    ) -> Result<Self, Fault> {
         slot!(library, create)?;
         let name = c_string(name)?;
-        let (keys, values) = (CStrings::new(options.keys())?, CStrings::new(options.values())?);
+        let (keys, values) = (
+            CStrings::new(options.keys())?,
+            CStrings::new(options.values())?,
+        );
         let info = argument!(abi::SparkDsCreateInfo {
             name: name.as_ptr(),
             option_keys: keys.pointers.as_ptr(),
@@ -35,7 +42,10 @@ impl CSource {
             // SAFETY: the interface contract; all arguments outlive the call.
             unsafe { call!(library, create(&*info, &raw mut capabilities, out)) }
         })?;
-        Ok(Self { handle, capabilities })
+        Ok(Self {
+            handle,
+            capabilities,
+        })
     }
 
     fn has(&self, capability: u64) -> bool {
@@ -80,10 +90,20 @@ impl SourceHandle for CSource {
         let (library, source) = (self.handle.library, self.handle.raw());
         require!(library, create_reader, partitions, read);
         let info = argument!(abi::SparkDsReaderInfo {});
-        let handle = Handle::new(library, "create_reader", slot!(library, close_reader)?, |out| {
-            // SAFETY: the interface contract, with a live source. `schema` notices if it is moved.
-            unsafe { call!(library, create_reader(source, schema.as_mut_ptr(), &*info, out)) }
-        })?;
+        let handle = Handle::new(
+            library,
+            "create_reader",
+            slot!(library, close_reader)?,
+            |out| {
+                // SAFETY: the interface contract, with a live source. `schema` notices if it is moved.
+                unsafe {
+                    call!(
+                        library,
+                        create_reader(source, schema.as_mut_ptr(), &*info, out)
+                    )
+                }
+            },
+        )?;
         Ok(Box::new(CReader(handle)))
     }
 
@@ -100,11 +120,18 @@ impl SourceHandle for CSource {
             require!(library, default_read_limit);
         }
         let checkpoint = c_string(checkpoint)?;
-        let info = argument!(abi::SparkDsStreamReaderInfo { checkpoint_location: checkpoint.as_ptr() });
+        let info = argument!(abi::SparkDsStreamReaderInfo {
+            checkpoint_location: checkpoint.as_ptr()
+        });
         let close = slot!(library, close_stream_reader)?;
         let handle = Handle::new(library, "create_stream_reader", close, |out| {
             // SAFETY: the interface contract, with a live source. `schema` notices if it is moved.
-            unsafe { call!(library, create_stream_reader(source, schema.as_mut_ptr(), &*info, out)) }
+            unsafe {
+                call!(
+                    library,
+                    create_stream_reader(source, schema.as_mut_ptr(), &*info, out)
+                )
+            }
         })?;
         Ok(Box::new(CStreamReader { handle, has_limits }))
     }
@@ -116,19 +143,45 @@ impl SourceHandle for CSource {
         query_id: Option<&str>,
     ) -> Result<(Box<dyn WriterHandle>, Vec<u8>), Fault> {
         let (library, source) = (self.handle.library, self.handle.raw());
-        require!(library, create_writer, commit, abort, create_data_writer, write);
-        require!(library, commit_data_writer, abort_data_writer, close_data_writer);
+        require!(
+            library,
+            create_writer,
+            commit,
+            abort,
+            create_data_writer,
+            write
+        );
+        require!(
+            library,
+            commit_data_writer,
+            abort_data_writer,
+            close_data_writer
+        );
         let query_id = query_id.map(c_string).transpose()?;
         let info = argument!(abi::SparkDsWriteInfo {
-            mode: if overwrite { abi::SPARK_DS_WRITE_TRUNCATE } else { abi::SPARK_DS_WRITE_APPEND },
+            mode: if overwrite {
+                abi::SPARK_DS_WRITE_TRUNCATE
+            } else {
+                abi::SPARK_DS_WRITE_APPEND
+            },
             query_id: query_id.as_ref().map_or(ptr::null(), |id| id.as_ptr()),
         });
         let mut sinks = Sinks::default();
         let (schema, context) = (schema.as_mut_ptr(), sinks.as_context());
-        let handle = Handle::new(library, "create_writer", slot!(library, close_writer)?, |out| {
-            // SAFETY: the interface contract, with a live source. The sink expects this context.
-            unsafe { call!(library, create_writer(source, schema, &*info, sink::set_value, context, out)) }
-        })?;
+        let handle = Handle::new(
+            library,
+            "create_writer",
+            slot!(library, close_writer)?,
+            |out| {
+                // SAFETY: the interface contract, with a live source. The sink expects this context.
+                unsafe {
+                    call!(
+                        library,
+                        create_writer(source, schema, &*info, sink::set_value, context, out)
+                    )
+                }
+            },
+        )?;
         let mut writer = CWriter(handle);
         let state = sinks.value("set_state").inspect_err(|_| writer.reject())?;
         Ok((Box::new(writer), state.unwrap_or_default()))

@@ -17,18 +17,23 @@ use crate::write::BATCH_EPOCH;
 pub(super) struct CWriter(pub Handle);
 
 /// Lends `finish` the argument of `commit` or `abort`.
-fn with_info<T>(epoch: i64, messages: &[Message], finish: impl FnOnce(&mut abi::SparkDsFinishWriteInfo) -> T) -> T {
+fn with_info<T>(
+    epoch: i64,
+    messages: &[Message],
+    finish: impl FnOnce(&mut abi::SparkDsFinishWriteInfo) -> T,
+) -> T {
     let parts = |message: &Message| match message {
         Some(bytes) => (bytes.as_ptr(), bytes.len() as i64),
         None => (ptr::null(), 0),
     };
     let (pointers, lengths): (Vec<_>, Vec<_>) = messages.iter().map(parts).unzip();
-    finish(&mut argument!(abi::SparkDsFinishWriteInfo {
+    let mut info = argument!(abi::SparkDsFinishWriteInfo {
         epoch_id: epoch,
         messages: pointers.as_ptr(),
         message_lengths: lengths.as_ptr(),
         num_messages: messages.len() as i64,
-    }))
+    });
+    finish(&mut info)
 }
 
 impl CWriter {
@@ -88,14 +93,23 @@ impl CDataWriter {
             // SAFETY: the interface contract. The result keeps the task alive.
             unsafe { call!(library, create_data_writer(task.as_context(), &*info, out)) }
         })?;
-        Ok(Self { handle, _task: task.clone(), committed: false })
+        Ok(Self {
+            handle,
+            _task: task.clone(),
+            committed: false,
+        })
     }
 }
 
 impl DataWriterHandle for CDataWriter {
     fn write(&mut self, mut batch: OwnedArray) -> Result<(), Fault> {
         // SAFETY: the interface contract, with a live data writer. `batch` notices if it is moved.
-        unsafe { call!(self.handle.library, write(self.handle.raw(), batch.as_mut_ptr())) }
+        unsafe {
+            call!(
+                self.handle.library,
+                write(self.handle.raw(), batch.as_mut_ptr())
+            )
+        }
     }
 
     fn commit(&mut self) -> Result<Vec<u8>, Fault> {
@@ -103,7 +117,12 @@ impl DataWriterHandle for CDataWriter {
         let info = argument!(abi::SparkDsFinishDataWriterInfo {});
         let mut sinks = Sinks::default();
         // SAFETY: the interface contract, with a live data writer. The sink expects this context.
-        unsafe { call!(library, commit_data_writer(writer, &*info, sink::set_value, sinks.as_context())) }?;
+        unsafe {
+            call!(
+                library,
+                commit_data_writer(writer, &*info, sink::set_value, sinks.as_context())
+            )
+        }?;
         self.committed = true;
         Ok(sinks.value("set_message")?.unwrap_or_default())
     }
@@ -114,6 +133,11 @@ impl DataWriterHandle for CDataWriter {
         }
         let info = argument!(abi::SparkDsFinishDataWriterInfo {});
         // SAFETY: the interface contract, with a live data writer.
-        unsafe { call!(self.handle.library, abort_data_writer(self.handle.raw(), &*info)) }
+        unsafe {
+            call!(
+                self.handle.library,
+                abort_data_writer(self.handle.raw(), &*info)
+            )
+        }
     }
 }

@@ -130,7 +130,9 @@ impl JniLibrary {
                 // SAFETY: the running JVM, on an attached thread, as under `System.load`.
                 let wanted = unsafe { on_load(env.get_java_vm()?.get_raw(), std::ptr::null_mut()) };
                 if !(sys::JNI_VERSION_1_1..=newest).contains(&wanted) {
-                    refuse!("`JNI_OnLoad` returned {wanted:#x}, which is no JNI version of this JVM");
+                    refuse!(
+                        "`JNI_OnLoad` returned {wanted:#x}, which is no JNI version of this JVM"
+                    );
                 }
                 Ok(())
             })?;
@@ -142,7 +144,11 @@ impl JniLibrary {
 }
 
 impl Interface for JniLibrary {
-    fn create(&'static self, name: &str, options: &Options) -> Result<Box<dyn SourceHandle>, Fault> {
+    fn create(
+        &'static self,
+        name: &str,
+        options: &Options,
+    ) -> Result<Box<dyn SourceHandle>, Fault> {
         Ok(Box::new(source::JniSource::create(self, name, options)?))
     }
 
@@ -163,7 +169,9 @@ impl Interface for JniLibrary {
         state: &[u8],
         epoch: i64,
     ) -> Result<Box<dyn DataWriterHandle>, Fault> {
-        Ok(Box::new(write::JniDataWriter::create(self, task, schema, state, epoch)?))
+        Ok(Box::new(write::JniDataWriter::create(
+            self, task, schema, state, epoch,
+        )?))
     }
 }
 
@@ -185,7 +193,11 @@ impl Handle {
         close.required()?;
         match in_jvm(create)? {
             0 => refuse!("`{creator}` returned the handle 0 without throwing an exception"),
-            raw => Ok(Self { library, raw, close: Some(close) }),
+            raw => Ok(Self {
+                library,
+                raw,
+                close: Some(close),
+            }),
         }
     }
 

@@ -31,13 +31,23 @@ impl ReaderHandle for JniReader {
                 JBooleanArray::from_raw(env, answer)
             };
             if answer.is_null() || answer.len(env)? != encoded.len() {
-                refuse!("`{}` did not give one flag for each of the {} predicates", push.name, encoded.len());
+                refuse!(
+                    "`{}` did not give one flag for each of the {} predicates",
+                    push.name,
+                    encoded.len()
+                );
             }
             let mut used = vec![0_u8; encoded.len()];
             // SAFETY: a live array of that length. `get_region` would take any byte for a `bool`.
             unsafe {
                 let (raw, count) = (env.get_raw(), used.len() as i32);
-                ((**raw).v1_1.GetBooleanArrayRegion)(raw, answer.as_raw(), 0, count, used.as_mut_ptr().cast());
+                ((**raw).v1_1.GetBooleanArrayRegion)(
+                    raw,
+                    answer.as_raw(),
+                    0,
+                    count,
+                    used.as_mut_ptr().cast(),
+                );
             }
             Ok(used)
         })?;
@@ -106,7 +116,12 @@ impl StreamReaderHandle for JniStreamReader {
         self.offset(self.0.library.initial_offset)
     }
 
-    fn latest_offset(&mut self, _: &str, _: Option<i64>, _: Option<&str>) -> Result<Option<Vec<u8>>, Fault> {
+    fn latest_offset(
+        &mut self,
+        _: &str,
+        _: Option<i64>,
+        _: Option<&str>,
+    ) -> Result<Option<Vec<u8>>, Fault> {
         self.offset(self.0.library.latest_offset)
     }
 
@@ -116,7 +131,13 @@ impl StreamReaderHandle for JniStreamReader {
             let (start, end) = (env.new_string(start)?, env.new_string(end)?);
             // SAFETY: the interface contract, with a live reader: the result is a local `byte[][]` or null.
             let list = unsafe {
-                let list = call!(env, library.stream_partitions, self.0.raw, start.as_raw(), end.as_raw())?;
+                let list = call!(
+                    env,
+                    library.stream_partitions,
+                    self.0.raw,
+                    start.as_raw(),
+                    end.as_raw()
+                )?;
                 JByteArrays::from_raw(env, list)
             };
             byte_lists(env, &list)
@@ -138,10 +159,18 @@ impl StreamReaderHandle for JniStreamReader {
     }
 }
 
-pub(super) fn open(library: &JniLibrary, task: &Arc<Task>, state: &[u8], partition: &[u8]) -> Result<OwnedStream, Fault> {
+pub(super) fn open(
+    library: &JniLibrary,
+    task: &Arc<Task>,
+    state: &[u8],
+    partition: &[u8],
+) -> Result<OwnedStream, Fault> {
     let mut stream = OwnedStream::empty(Callbacks::Jni, task);
     in_jvm(|env| {
-        let (state, partition) = (env.byte_array_from_slice(state)?, env.byte_array_from_slice(partition)?);
+        let (state, partition) = (
+            env.byte_array_from_slice(state)?,
+            env.byte_array_from_slice(partition)?,
+        );
         let out = stream.as_mut_ptr() as jlong;
         // SAFETY: the interface contract, with live references and a zeroed output.
         unsafe { call!(env, library.read, state.as_raw(), partition.as_raw(), out) }

@@ -13,13 +13,25 @@ use crate::{Fault, Operation, Options, in_jvm};
 pub(super) struct JniSource(Handle);
 
 impl JniSource {
-    pub fn create(library: &'static JniLibrary, name: &str, options: &Options) -> Result<Self, Fault> {
+    pub fn create(
+        library: &'static JniLibrary,
+        name: &str,
+        options: &Options,
+    ) -> Result<Self, Fault> {
         let handle = Handle::new(library, library.create.name, library.close, |env| {
             let name = env.new_string(name)?;
             let keys = string_array(env, options.keys())?;
             let values = string_array(env, options.values())?;
             // SAFETY: the interface contract, with live references.
-            unsafe { call!(env, library.create, name.as_raw(), keys.as_raw(), values.as_raw()) }
+            unsafe {
+                call!(
+                    env,
+                    library.create,
+                    name.as_raw(),
+                    keys.as_raw(),
+                    values.as_raw()
+                )
+            }
         });
         handle.map(Self)
     }
@@ -67,9 +79,19 @@ impl SourceHandle for JniSource {
         Ok(Box::new(JniReader(handle)))
     }
 
-    fn create_stream_reader(&mut self, mut schema: OwnedSchema, _: &str) -> Result<Box<dyn StreamReaderHandle>, Fault> {
+    fn create_stream_reader(
+        &mut self,
+        mut schema: OwnedSchema,
+        _: &str,
+    ) -> Result<Box<dyn StreamReaderHandle>, Fault> {
         let (library, create) = (self.0.library, self.0.library.create_stream_reader);
-        require!(library, initial_offset, latest_offset, stream_partitions, read);
+        require!(
+            library,
+            initial_offset,
+            latest_offset,
+            stream_partitions,
+            read
+        );
         let handle = Handle::new(library, create.name, library.close_stream_reader, |env| {
             // SAFETY: the interface contract, with a live source. `schema` notices if it is moved.
             unsafe { call!(env, create, self.0.raw, schema.as_mut_ptr() as jlong) }

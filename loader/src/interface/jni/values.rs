@@ -11,7 +11,11 @@ pub(super) type JByteArrays<'local> = JObjectArray<'local, JByteArray<'local>>;
 
 /// Null counts as empty.
 pub(super) fn take_bytes(env: &Env<'_>, array: JByteArray<'_>) -> Result<Vec<u8>, Fault> {
-    let bytes = if array.is_null() { Vec::new() } else { env.convert_byte_array(&array)? };
+    let bytes = if array.is_null() {
+        Vec::new()
+    } else {
+        env.convert_byte_array(&array)?
+    };
     env.delete_local_ref(array);
     Ok(bytes)
 }
@@ -39,7 +43,10 @@ pub(super) fn string_array<'local>(
     Ok(array)
 }
 
-pub(super) fn message_array<'local>(env: &mut Env<'local>, messages: &[Message]) -> Result<JByteArrays<'local>, Fault> {
+pub(super) fn message_array<'local>(
+    env: &mut Env<'local>,
+    messages: &[Message],
+) -> Result<JByteArrays<'local>, Fault> {
     let array = JObjectArray::<JByteArray>::new(env, messages.len(), JByteArray::null())?;
     for (index, message) in messages.iter().enumerate() {
         if let Some(message) = message {

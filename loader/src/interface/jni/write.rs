@@ -53,7 +53,16 @@ impl JniDataWriter {
         let handle = Handle::new(library, create.name, library.abort_data_writer, |env| {
             let state = env.byte_array_from_slice(state)?;
             // SAFETY: the interface contract, with a live reference.
-            unsafe { call!(env, create, state.as_raw(), task.partition_id, task.task_attempt_id, epoch) }
+            unsafe {
+                call!(
+                    env,
+                    create,
+                    state.as_raw(),
+                    task.partition_id,
+                    task.task_attempt_id,
+                    epoch
+                )
+            }
         })?;
         Ok(Self { handle, schema })
     }

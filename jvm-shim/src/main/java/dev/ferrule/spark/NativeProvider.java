@@ -82,6 +82,7 @@ public abstract class NativeProvider
       return python.getTable(schema, partitioning, properties);
     }
     TableHandle table = find(SparkSession.active(), properties);
+    table.checkPartitioning(partitioning);
     return new NativeTable(table, forGeneralFormat(table, properties), schema);
   }
 

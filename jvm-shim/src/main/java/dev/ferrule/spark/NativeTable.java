@@ -7,9 +7,13 @@ import static org.apache.spark.sql.connector.catalog.TableCapability.STREAMING_W
 import static org.apache.spark.sql.connector.catalog.TableCapability.TRUNCATE;
 
 import dev.ferrule.spark.bridge.TableHandle;
+import dev.ferrule.spark.compat.Callers;
 import dev.ferrule.spark.lookup.NativeSession;
 import dev.ferrule.spark.read.NativeScanBuilder;
+import dev.ferrule.spark.write.NativeWrite;
+import java.util.AbstractSet;
 import java.util.Arrays;
+import java.util.Iterator;
 import java.util.Map;
 import java.util.Set;
 import org.apache.spark.sql.SparkSession;
@@ -17,33 +21,35 @@ import org.apache.spark.sql.connector.catalog.SupportsRead;
 import org.apache.spark.sql.connector.catalog.SupportsWrite;
 import org.apache.spark.sql.connector.catalog.TableCapability;
 import org.apache.spark.sql.connector.read.ScanBuilder;
-import org.apache.spark.sql.connector.write.BatchWrite;
 import org.apache.spark.sql.connector.write.LogicalWriteInfo;
 import org.apache.spark.sql.connector.write.SupportsTruncate;
 import org.apache.spark.sql.connector.write.Write;
 import org.apache.spark.sql.connector.write.WriteBuilder;
-import org.apache.spark.sql.connector.write.streaming.StreamingWrite;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
 /** One build of a native data source, with a table's options and schema. */
 final class NativeTable implements SupportsRead, SupportsWrite {
   /** Without a capability Spark falls back to its V1 path, whose error does not name the cause. */
-  private static final Set<TableCapability> CAPABILITIES =
+  private static final Set<TableCapability> CLAIMED =
       Set.of(BATCH_READ, MICRO_BATCH_READ, BATCH_WRITE, STREAMING_WRITE, TRUNCATE);
 
   private final TableHandle table;
+  private final byte[] identity;
   private final Map<String, String> generalProperties;
   private final StructType schema;
 
-  /** A scan of nothing, which has the build and the options. */
-  private final byte[] identity;
+  /** Null until the analyzer has checked a batch write. */
+  private volatile Boolean canTruncate;
+
+  /** The build that a streaming query writes to, for as long as it runs. */
+  private volatile TableHandle streamTarget;
 
   NativeTable(TableHandle table, Map<String, String> generalProperties, StructType schema) {
     this.table = table;
+    this.identity = table.identity();
     this.generalProperties = generalProperties;
     this.schema = schema;
-    identity = table.describeScan(Map.of(), new StructType(), new String[0], "");
   }
 
   @Override
@@ -57,9 +63,51 @@ final class NativeTable implements SupportsRead, SupportsWrite {
     return schema;
   }
 
+  /** Asks the library only when the analyzer checks a write, so that no read pays for it. */
   @Override
   public Set<TableCapability> capabilities() {
-    return CAPABILITIES;
+    return new AbstractSet<>() {
+      @Override
+      public boolean contains(Object wanted) {
+        if ((wanted == BATCH_WRITE || wanted == TRUNCATE) && Callers.isCheckingCapabilities()) {
+          return checkBatchWrite() || wanted == BATCH_WRITE;
+        }
+        return CLAIMED.contains(wanted);
+      }
+
+      @Override
+      public Iterator<TableCapability> iterator() {
+        return CLAIMED.iterator();
+      }
+
+      @Override
+      public int size() {
+        return CLAIMED.size();
+      }
+    };
+  }
+
+  private boolean checkBatchWrite() {
+    if (canTruncate == null) {
+      try (TableHandle target = findTarget(false)) {
+        canTruncate = target.checkBatchWrite();
+      }
+    }
+    return canTruncate;
+  }
+
+  /** Spark looks a write's format up in whichever session is active, so it is sought again. */
+  private TableHandle findTarget(boolean isStreaming) {
+    if (isStreaming && streamTarget != null) {
+      return streamTarget;
+    }
+    TableHandle target =
+        new NativeSession(SparkSession.active())
+            .findTable(NativeProvider.GENERAL, generalProperties);
+    if (isStreaming) {
+      streamTarget = target;
+    }
+    return target;
   }
 
   @Override
@@ -67,11 +115,22 @@ final class NativeTable implements SupportsRead, SupportsWrite {
     return new NativeScanBuilder(table, schema, options);
   }
 
-  /** Only now is the writing session sure to be the active one, so the source is sought again. */
   @Override
   public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
-    NativeSession session = new NativeSession(SparkSession.active());
-    return new RefusedWrite(session.findTable(NativeProvider.GENERAL, generalProperties));
+    return new SupportsTruncate() {
+      private boolean overwrite;
+
+      @Override
+      public WriteBuilder truncate() {
+        overwrite = true;
+        return this;
+      }
+
+      @Override
+      public Write build() {
+        return new NativeWrite(name(), NativeTable.this::findTarget, info, overwrite);
+      }
+    };
   }
 
   /** Spark's cache serves the plans of equal tables. */
@@ -90,27 +149,5 @@ final class NativeTable implements SupportsRead, SupportsWrite {
   @Override
   public String toString() {
     return table.name();
-  }
-
-  private record RefusedWrite(TableHandle table) implements SupportsTruncate, Write {
-    @Override
-    public WriteBuilder truncate() {
-      return this;
-    }
-
-    @Override
-    public Write build() {
-      return this;
-    }
-
-    @Override
-    public BatchWrite toBatch() {
-      throw table.unsupported(BATCH_WRITE);
-    }
-
-    @Override
-    public StreamingWrite toStreaming() {
-      throw table.unsupported(STREAMING_WRITE);
-    }
   }
 }

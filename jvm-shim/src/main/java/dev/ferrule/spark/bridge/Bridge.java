@@ -3,12 +3,13 @@ package dev.ferrule.spark.bridge;
 import dev.ferrule.spark.compat.SparkInternals;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.SparkFiles;
+import org.apache.spark.TaskContext;
 
 /**
  * The way into Rust. Any method may throw {@link FerruleException}.
  *
- * <p>Text crosses as UTF-8, and options and settings as keys and values in turn. A <em>scan</em>
- * and a <em>read</em> are documents that only Rust looks into.
+ * <p>Text crosses as UTF-8, and options and settings as keys and values in turn. A <em>scan</em>, a
+ * <em>read</em> and a <em>write</em> are documents that only Rust looks into.
  */
 public final class Bridge {
   private static final Bridge INSTANCE = new Bridge();
@@ -100,26 +101,27 @@ public final class Bridge {
   /** Returns the schema as Spark's JSON, or null if the source does not infer one. */
   native byte[] inferSchema(long table);
 
-  /** Always throws: the error for an operation, given as the name of its table capability. */
-  native FerruleException unsupported(long table, byte[] operation);
+  native byte[] tableIdentity(long table);
 
-  /** Returns a scan without calling the library. Scans with equal bytes have equal rows. */
+  /** Throws if the source cannot be given these transforms. */
+  native void checkPartitioning(long table, byte[][] transforms);
+
+  /** Returns a scan without calling the library. With equal filters, equal ones have equal rows. */
   native byte[] describeScan(
-      long table, byte[][] options, byte[] schema, byte[][] columns, byte[] zone);
+      long table,
+      byte[][] options,
+      byte[] schema,
+      byte[][] columns,
+      int limit,
+      byte[] zone,
+      boolean pushDomains);
 
-  /** Returns the read, the library's state, and then each partition. */
-  public native byte[][] planScan(byte[] scan);
+  /** Returns the read, what the plan shows as pushed, the library's state, and each partition. */
+  public native byte[][] planScan(byte[] scan, byte[] filters, byte[][] filterTexts);
 
   /** Returns the handle of a partition's stream. */
   public native long openStream(
-      byte[] read,
-      byte[] state,
-      byte[] partition,
-      int partitionId,
-      int stageId,
-      int stageAttemptNumber,
-      int attemptNumber,
-      long taskAttemptId);
+      byte[] read, byte[] state, byte[] partition, int index, TaskContext task);
 
   /**
    * Frees the current batch, fills {@code table} with the addresses of the next, and returns its
@@ -132,4 +134,64 @@ public final class Bridge {
    * stay open until that thread has ended or a later call returns true.
    */
   public native boolean finishStream(long stream, boolean passedOn);
+
+  /** Returns the handle of a source's run in a streaming query. */
+  public native long openMicroBatches(byte[] scan, byte[] checkpoint);
+
+  /** Returns the read of all its micro-batches. */
+  public native byte[] describeMicroBatches(long run);
+
+  /** Returns the source's limit for a micro-batch, or 0 for none. */
+  public native long defaultMaxRows(long run);
+
+  /** Makes the run end with the data that is there at its start. */
+  public native void endAtAvailable(long run);
+
+  /** Takes what was saved, or null. Returns the offset, and what to save unless that is empty. */
+  public native byte[][] initialOffset(long run, byte[] saved);
+
+  /** Returns the end of the next micro-batch, and the source's latest offset. */
+  public native byte[][] latestOffset(long run, byte[] start, long maxRows);
+
+  /** Returns the library's state, and then each partition. */
+  public native byte[][] planMicroBatch(long run, byte[] start, byte[] end);
+
+  public native void commitOffset(long run, byte[] end);
+
+  native boolean checkBatchWrite(long table);
+
+  /** Returns the handle of a writer. The query id is null in a batch write. */
+  native long startWrite(
+      long table,
+      byte[][] options,
+      byte[] schema,
+      byte[] zone,
+      long maxBatchRows,
+      long maxBatchBytes,
+      boolean overwrite,
+      byte[] queryId,
+      boolean isContinuous);
+
+  /** Returns the write, and the library's state. */
+  public native byte[][] describeWrite(long writer);
+
+  public native void commitWrite(long writer, long epoch, byte[][] messages);
+
+  /** The message of a task that did not commit is null. */
+  public native void abortWrite(long writer, long epoch, byte[][] messages);
+
+  /** Returns the handle of a task's writer, whose close aborts it unless it has committed. */
+  public native long openDataWriter(
+      byte[] write, byte[] state, long epoch, int partition, TaskContext task);
+
+  /** Takes {@code count} rows in Spark's format, which lie back to back and end at {@code ends}. */
+  public native void writeRows(long dataWriter, byte[] page, int[] ends, int count);
+
+  /** Gives the library the rows that have not filled a batch. */
+  public native void flushDataWriter(long dataWriter);
+
+  /** Returns the library's commit message. */
+  public native byte[] commitDataWriter(long dataWriter);
+
+  public native void abortDataWriter(long dataWriter);
 }

@@ -1,9 +1,10 @@
 package dev.ferrule.spark.bridge;
 
-import java.lang.ref.Reference;
+import dev.ferrule.spark.compat.QuerySettings;
+import java.util.Arrays;
 import java.util.Map;
-import java.util.function.LongFunction;
-import org.apache.spark.sql.connector.catalog.TableCapability;
+import org.apache.spark.sql.connector.expressions.Transform;
+import org.apache.spark.sql.connector.write.LogicalWriteInfo;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 
@@ -11,12 +12,13 @@ import org.apache.spark.sql.types.StructType;
  * One build of a data source with a table's options, on the driver. Executors can fetch its package
  * for as long as this object is reachable.
  */
-public final class TableHandle implements AutoCloseable {
-  private final NativeHandle handle;
+public final class TableHandle extends NativeObject {
+  public static final int NO_LIMIT = -1;
+
   private final String name;
 
   public TableHandle(long table) {
-    handle = new NativeHandle(this, table);
+    super(table);
     name = Utf8.decode(call(Bridge.get()::tableName));
   }
 
@@ -31,8 +33,18 @@ public final class TableHandle implements AutoCloseable {
     return json == null ? null : (StructType) DataType.fromJson(Utf8.decode(json));
   }
 
+  public void checkPartitioning(Transform[] partitioning) {
+    String[] shown = Arrays.stream(partitioning).map(Transform::describe).toArray(String[]::new);
+    run(table -> Bridge.get().checkPartitioning(table, Utf8.encode(shown)));
+  }
+
+  /** Equal bytes stand for the same build and options. */
+  public byte[] identity() {
+    return call(Bridge.get()::tableIdentity);
+  }
+
   public byte[] describeScan(
-      Map<String, String> options, StructType schema, String[] columns, String zone) {
+      Map<String, String> options, StructType schema, String[] columns, int limit) {
     return call(
         table ->
             Bridge.get()
@@ -41,23 +53,30 @@ public final class TableHandle implements AutoCloseable {
                     Utf8.encode(options),
                     Utf8.encode(schema.json()),
                     Utf8.encode(columns),
-                    Utf8.encode(zone)));
+                    limit,
+                    Utf8.encode(QuerySettings.timeZone()),
+                    QuerySettings.pushesDomains()));
   }
 
-  public FerruleException unsupported(TableCapability operation) {
-    return call(table -> Bridge.get().unsupported(table, Utf8.encode(operation.name())));
+  /** Throws if the source has no batch writes, and otherwise returns whether one may overwrite. */
+  public boolean checkBatchWrite() {
+    return call(Bridge.get()::checkBatchWrite);
   }
 
-  @Override
-  public void close() {
-    handle.close();
-  }
-
-  private <T> T call(LongFunction<T> method) {
-    try {
-      return method.apply(handle.value());
-    } finally {
-      Reference.reachabilityFence(this);
-    }
+  public NativeObject startWrite(LogicalWriteInfo info, boolean overwrite, boolean isStreaming) {
+    return new NativeObject(
+        call(
+            table ->
+                Bridge.get()
+                    .startWrite(
+                        table,
+                        Utf8.encode(info.options()),
+                        Utf8.encode(info.schema().json()),
+                        Utf8.encode(QuerySettings.timeZone()),
+                        QuerySettings.maxBatchRows(),
+                        QuerySettings.maxBatchBytes(),
+                        overwrite,
+                        isStreaming ? Utf8.encode(info.queryId()) : null,
+                        isStreaming && QuerySettings.isContinuous())));
   }
 }

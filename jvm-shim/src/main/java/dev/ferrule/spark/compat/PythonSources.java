@@ -11,9 +11,6 @@ import scala.Option;
 public final class PythonSources {
   private static final String PACKAGE = "org.apache.spark.sql.execution.datasources.";
 
-  /** Deep enough to get from a provider's {@code shortName} out of Spark's lookup. */
-  private static final int LOOKUP_FRAMES = 24;
-
   private PythonSources() {}
 
   /**
@@ -50,18 +47,6 @@ public final class PythonSources {
     } catch (ReflectiveOperationException e) {
       throw new IllegalStateException(e);
     }
-  }
-
-  /** Whether this lookup is Spark's check that a name is free for a new Python source. */
-  public static boolean isRegistering() {
-    return SparkInternals.IS_SPARK_4
-        && StackWalker.getInstance()
-            .walk(
-                frames ->
-                    frames
-                        .limit(LOOKUP_FRAMES)
-                        .anyMatch(
-                            frame -> frame.getClassName().endsWith(".DataSourceRegistration")));
   }
 
   private static Object manager(SparkSession session) {

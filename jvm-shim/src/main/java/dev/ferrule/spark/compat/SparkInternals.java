@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Map;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.sql.errors.QueryCompilationErrors;
-import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.util.ShutdownHookManager;
@@ -23,11 +22,6 @@ public final class SparkInternals {
 
   public static String version() {
     return org.apache.spark.package$.MODULE$.SPARK_VERSION();
-  }
-
-  /** The time zone of the session whose query this thread is planning. */
-  public static String sessionTimeZone() {
-    return SQLConf.get().sessionLocalTimeZone();
   }
 
   /** Runs at exit, once Spark's context has stopped. */

@@ -1,22 +1,29 @@
 package dev.ferrule.spark.compat;
 
-import java.util.Arrays;
+import dev.ferrule.spark.read.NativeScanBuilder;
 import java.util.Map;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SQLContext;
+import org.apache.spark.sql.SaveMode;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.connector.expressions.filter.Predicate;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Strategy$;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.sources.BaseRelation;
-import org.apache.spark.sql.sources.PrunedScan;
+import org.apache.spark.sql.sources.CatalystScan;
+import org.apache.spark.sql.sources.InsertableRelation;
 import org.apache.spark.sql.types.StructType;
 
 /**
  * A catalog table where Spark reads those through its V1 interfaces: on 3.5, and under another
- * session catalog such as Delta's. Each scan is an ordinary read with {@code format("ferrule")}.
+ * session catalog such as Delta's. Each scan or insert is an ordinary one with {@code
+ * format("ferrule")}.
  */
-public final class V1Relation extends BaseRelation implements PrunedScan {
+public final class V1Relation extends BaseRelation implements CatalystScan, InsertableRelation {
   private final SQLContext context;
   private final String name;
   private final Map<String, String> options;
@@ -50,13 +57,46 @@ public final class V1Relation extends BaseRelation implements PrunedScan {
     return false;
   }
 
-  @Override
+  /** Not {@code PrunedFilteredScan}, whose filters have dates and times in a lossy calendar. */
   @SuppressWarnings("unchecked")
-  public RDD<Row> buildScan(String[] columns) {
-    Dataset<Row> table =
-        context.sparkSession().read().format("ferrule").options(options).schema(schema).load();
-    Column[] selected = Arrays.stream(columns).map(V1Relation::column).toArray(Column[]::new);
-    return (RDD<Row>) (RDD<?>) table.select(selected).queryExecution().toRdd();
+  public RDD<Row> buildScan(
+      scala.collection.Seq<Attribute> columns, scala.collection.Seq<Expression> filters) {
+    Predicate[] predicates =
+        Reflect.toList(filters).stream()
+            .map(DataSourceV2Strategy$.MODULE$::translateFilterV2)
+            .filter(scala.Option::isDefined)
+            .map(scala.Option::get)
+            .toArray(Predicate[]::new);
+    Dataset<Row> selected =
+        context
+            .sparkSession()
+            .read()
+            .format("ferrule")
+            .options(options)
+            .schema(schema)
+            .load()
+            .select(
+                Reflect.toList(columns).stream()
+                    .map(it -> column(it.name()))
+                    .toArray(Column[]::new));
+    return (RDD<Row>)
+        (RDD<?>) NativeScanBuilder.offering(predicates, selected.queryExecution()::toRdd);
+  }
+
+  /** The same method under Scala 2.13. */
+  public RDD<Row> buildScan(
+      scala.collection.immutable.Seq<Attribute> columns,
+      scala.collection.immutable.Seq<Expression> filters) {
+    return buildScan((scala.collection.Seq<Attribute>) columns, filters);
+  }
+
+  @Override
+  public void insert(Dataset<Row> rows, boolean overwrite) {
+    rows.write()
+        .format("ferrule")
+        .options(options)
+        .mode(overwrite ? SaveMode.Overwrite : SaveMode.Append)
+        .save();
   }
 
   private static Column column(String name) {

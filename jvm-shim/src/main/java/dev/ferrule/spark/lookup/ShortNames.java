@@ -1,7 +1,7 @@
 package dev.ferrule.spark.lookup;
 
 import dev.ferrule.spark.bridge.Bridge;
-import dev.ferrule.spark.compat.PythonSources;
+import dev.ferrule.spark.compat.Callers;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Map;
@@ -54,7 +54,7 @@ public final class ShortNames {
   /** Any answer at all would keep Spark from a Java class or a Python source of that name. */
   private static String[] answers(NativeSession session) {
     String[] names = session.shortNames();
-    if (names.length == 0 || PythonSources.isRegistering()) {
+    if (names.length == 0 || Callers.isRegisteringPython()) {
       return NONE;
     }
     Map<String, String> rivals = session.rivals(names);

@@ -42,19 +42,11 @@ final class NativeReaderFactory implements PartitionReaderFactory {
   @Override
   public PartitionReader<ColumnarBatch> createColumnarReader(InputPartition input) {
     NativePartition partition = (NativePartition) input;
-    TaskContext task = TaskContext.get();
     NativeBatch batch = new NativeBatch(schema);
+    byte[] planState = state != null ? state : partition.state;
     long stream =
         Bridge.get()
-            .openStream(
-                read,
-                state,
-                partition.bytes,
-                partition.index,
-                task.stageId(),
-                task.stageAttemptNumber(),
-                task.attemptNumber(),
-                task.taskAttemptId());
+            .openStream(read, planState, partition.bytes, partition.index, TaskContext.get());
     return new NativeReader(stream, batch);
   }
 }

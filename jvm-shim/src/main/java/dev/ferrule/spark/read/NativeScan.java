@@ -3,8 +3,9 @@ package dev.ferrule.spark.read;
 import dev.ferrule.spark.bridge.Bridge;
 import dev.ferrule.spark.bridge.FerruleException;
 import dev.ferrule.spark.bridge.TableHandle;
+import dev.ferrule.spark.bridge.Utf8;
 import java.util.Arrays;
-import org.apache.spark.sql.connector.catalog.TableCapability;
+import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.apache.spark.sql.connector.read.Batch;
 import org.apache.spark.sql.connector.read.InputPartition;
 import org.apache.spark.sql.connector.read.PartitionReaderFactory;
@@ -17,14 +18,25 @@ final class NativeScan implements Scan, Batch {
   private final TableHandle table;
   private final byte[] scan;
   private final StructType readSchema;
+  private final Predicate[] predicates;
+  private final byte[] filters;
+  private final boolean hasLimit;
 
   private byte[][] plan;
   private FerruleException failure;
 
-  NativeScan(TableHandle table, byte[] scan, StructType readSchema) {
+  NativeScan(
+      TableHandle table,
+      byte[] scan,
+      StructType readSchema,
+      Predicate[] predicates,
+      boolean hasLimit) {
     this.table = table;
     this.scan = scan;
     this.readSchema = readSchema;
+    this.predicates = predicates;
+    this.filters = PredicateWriter.write(predicates);
+    this.hasLimit = hasLimit;
   }
 
   @Override
@@ -32,9 +44,11 @@ final class NativeScan implements Scan, Batch {
     return readSchema;
   }
 
+  /** Only the library knows what it uses of a filter or a limit, so those make this plan it. */
   @Override
   public String description() {
-    return "NativeScan " + table.name();
+    byte[][] parts = predicates.length > 0 || hasLimit ? tryToPlan() : null;
+    return (this + " " + (parts == null ? "" : Utf8.decode(parts[1]))).strip();
   }
 
   /** Otherwise Spark plans the partitions just to ask them. */
@@ -50,33 +64,35 @@ final class NativeScan implements Scan, Batch {
 
   @Override
   public MicroBatchStream toMicroBatchStream(String checkpointLocation) {
-    throw table.unsupported(TableCapability.MICRO_BATCH_READ);
+    return new NativeMicroBatches(table, scan, readSchema, checkpointLocation);
   }
 
   @Override
   public InputPartition[] planInputPartitions() {
-    byte[][] parts = plan();
-    InputPartition[] partitions = new InputPartition[parts.length - 2];
-    Arrays.setAll(partitions, index -> new NativePartition(index, parts[index + 2]));
-    return partitions;
+    return NativePartition.listFrom(plan(), 3, null);
   }
 
   @Override
   public PartitionReaderFactory createReaderFactory() {
     byte[][] parts = plan();
-    return new NativeReaderFactory(table, parts[0], parts[1], readSchema);
+    return new NativeReaderFactory(table, parts[0], parts[2], readSchema);
   }
 
   private synchronized byte[][] plan() {
+    if (tryToPlan() == null) {
+      throw failure;
+    }
+    return plan;
+  }
+
+  private synchronized byte[][] tryToPlan() {
     if (plan == null && failure == null) {
+      String[] texts = Arrays.stream(predicates).map(Predicate::describe).toArray(String[]::new);
       try {
-        plan = Bridge.get().planScan(scan);
+        plan = Bridge.get().planScan(scan, filters, Utf8.encode(texts));
       } catch (FerruleException e) {
         failure = e;
       }
-    }
-    if (failure != null) {
-      throw failure;
     }
     return plan;
   }
@@ -84,7 +100,9 @@ final class NativeScan implements Scan, Batch {
   /** Spark computes equal scans of one query only once. */
   @Override
   public boolean equals(Object other) {
-    return other instanceof NativeScan that && Arrays.equals(scan, that.scan);
+    return other instanceof NativeScan that
+        && Arrays.equals(scan, that.scan)
+        && Arrays.equals(filters, that.filters);
   }
 
   @Override
@@ -94,6 +112,6 @@ final class NativeScan implements Scan, Batch {
 
   @Override
   public String toString() {
-    return description();
+    return "NativeScan " + table.name();
   }
 }

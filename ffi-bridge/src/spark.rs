@@ -1,0 +1,52 @@
+//! What only the running Spark can answer.
+
+use ferrule_loader::{Options, Secrets, Task, TaskInfo, in_jvm};
+use jni::objects::JObject;
+use jni::{Env, jni_sig, jni_str};
+
+use crate::error::Result;
+
+/// The task of a `TaskContext`, for one partition.
+pub fn task(env: &mut Env<'_>, context: &JObject<'_>, partition_id: i32) -> Result<Task> {
+    let mut number = |getter| env.call_method(context, getter, jni_sig!("()I"), &[])?.i();
+    let info = TaskInfo {
+        stage_id: number(jni_str!("stageId"))?,
+        stage_attempt_number: number(jni_str!("stageAttemptNumber"))?,
+        attempt_number: number(jni_str!("attemptNumber"))?,
+        task_attempt_id: env
+            .call_method(context, jni_str!("taskAttemptId"), jni_sig!("()J"), &[])?
+            .j()?,
+        partition_id,
+    };
+    // A strong reference could keep alive the objects whose collection frees this task.
+    let context = env.new_weak_ref(context)?;
+    let is_killed = move || {
+        let asked = in_jvm(|env| match context.upgrade_local(env)? {
+            Some(context) => Ok(env
+                .call_method(context, jni_str!("isInterrupted"), jni_sig!("()Z"), &[])?
+                .z()?),
+            None => Ok(true),
+        });
+        asked.unwrap_or(false)
+    };
+    Ok(Task::new(info, is_killed))
+}
+
+/// By the redaction settings of the active session, whose patterns only Java can match.
+pub fn secrets(env: &mut Env<'_>, options: &Options) -> Result<Secrets> {
+    let class = env.find_class(jni_str!("dev/ferrule/spark/compat/QuerySettings"))?;
+    Secrets::of(options, |key, value| {
+        env.with_local_frame(2, |env| {
+            let (key, value) = (env.new_string(key)?, env.new_string(value)?);
+            let signature = jni_sig!("(Ljava/lang/String;Ljava/lang/String;)Z");
+            Ok(env
+                .call_static_method(
+                    &class,
+                    jni_str!("isRedacted"),
+                    signature,
+                    &[(&key).into(), (&value).into()],
+                )?
+                .z()?)
+        })
+    })
+}

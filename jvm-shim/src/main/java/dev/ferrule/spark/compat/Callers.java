@@ -1,0 +1,25 @@
+package dev.ferrule.spark.compat;
+
+/** Tells why Spark is calling, where its interfaces do not. */
+public final class Callers {
+  /** Deep enough to get out of Spark's lookup, or its check of a capability. */
+  private static final int FRAMES = 24;
+
+  private Callers() {}
+
+  /** Whether this lookup is Spark's check that a name is free for a new Python source. */
+  public static boolean isRegisteringPython() {
+    return SparkInternals.IS_SPARK_4 && includes(".DataSourceRegistration");
+  }
+
+  /** Whether the analyzer is checking that a table can do what the query asks of it. */
+  public static boolean isCheckingCapabilities() {
+    return includes(".TableCapabilityCheck$");
+  }
+
+  private static boolean includes(String classSuffix) {
+    return StackWalker.getInstance()
+        .walk(
+            frames -> frames.limit(FRAMES).anyMatch(it -> it.getClassName().endsWith(classSuffix)));
+  }
+}
