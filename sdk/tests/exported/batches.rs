@@ -7,7 +7,6 @@ use ferrule_sdk::arrow_array::cast::AsArray;
 use ferrule_sdk::arrow_array::*;
 use ferrule_sdk::arrow_schema::{DataType, Field, Schema, TimeUnit};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use crate::host;
 use crate::sources::{Scripted, batch};
@@ -37,7 +36,7 @@ fn timestamp(zone: Option<&str>) -> DataType {
 }
 
 /// A column of each layout, made from `values`.
-fn every_layout(values: &[Option<u8>]) -> RecordBatch {
+pub fn every_layout(values: &[Option<u8>]) -> RecordBatch {
     let numbers = || values.iter().copied();
     let texts = || numbers().map(|n| n.map(|n| n.to_string().repeat(usize::from(n % 9))));
     let flags = BooleanArray::from_iter(numbers().map(|n| n.map(|n| n % 3 == 0)));
@@ -83,11 +82,7 @@ fn every_layout(values: &[Option<u8>]) -> RecordBatch {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(7),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(crate::seeded(256))]
 
     #[test]
     fn any_slice_arrives_equal_and_without_offsets(

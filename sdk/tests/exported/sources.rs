@@ -1,7 +1,8 @@
 //! The sources under test.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
+use std::fmt::Debug;
 use std::iter;
 use std::sync::Arc;
 
@@ -10,6 +11,21 @@ use ferrule_sdk::arrow_schema::{DataType, Field, Schema, SchemaRef};
 use ferrule_sdk::{BatchRead, Batches, DataSource, InferSchema, Options, Plan, Result, Scan, Task};
 
 use crate::host::{self, Stream};
+
+thread_local! {
+    /// The task that a source was given last.
+    pub static LAST_TASK: RefCell<Option<Task>> = RefCell::default();
+    static EVENTS: RefCell<Vec<String>> = RefCell::default();
+}
+
+pub fn note(event: impl Debug) {
+    EVENTS.with_borrow_mut(|events| events.push(format!("{event:?}")));
+}
+
+/// What sources have noted since the last call.
+pub fn events() -> Vec<String> {
+    EVENTS.take()
+}
 
 pub fn batch<const N: usize>(columns: [(&str, ArrayRef); N]) -> RecordBatch {
     RecordBatch::try_from_iter(columns).unwrap()
@@ -89,7 +105,8 @@ impl BatchRead for Scripted {
         Ok(Plan::new((), [()]))
     }
 
-    fn read((): (), (): (), _: SchemaRef, _: Task) -> Result<impl Batches> {
+    fn read((): (), (): (), _: SchemaRef, task: Task) -> Result<impl Batches> {
+        LAST_TASK.set(Some(task));
         Ok(SCRIPT.take().unwrap())
     }
 }

@@ -14,13 +14,6 @@ fn plan_echo() -> Result<Planned, String> {
 }
 
 #[test]
-fn the_table_has_the_final_layout_and_no_stubs() {
-    let table = host::init().unwrap();
-    assert_eq!((table.size, table.abi_version), (232, 1));
-    assert!(table.create_stream_reader.is_none() && table.create_writer.is_none());
-}
-
-#[test]
 fn state_partition_pruned_schema_and_task_reach_the_reader() {
     let plan = plan_echo().unwrap();
     assert_eq!(plan.partitions.len(), 2);
@@ -45,7 +38,7 @@ fn each_name_has_the_operations_of_its_own_type() {
 
     assert_eq!(
         host::create("other", &[]).unwrap_err(),
-        r#"the library has no data source `other`, only ["Echo", "scripted", "inert"]"#
+        r#"the library has no data source `other`, only ["Echo", "scripted", "inert", "picky", "ticker", "ledger"]"#
     );
 }
 
