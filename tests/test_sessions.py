@@ -7,6 +7,7 @@ from support.errors import raises
 from support.jvm import PATHS_SETTING
 from support.packages import write_package
 from support.source import Source, build_of
+from support.streams import assert_streams_with
 from support.versions import since
 
 pytestmark = pytest.mark.versions
@@ -40,7 +41,7 @@ def on_a_new_thread(function):
 
 
 def write(source):
-    source.spark.range(1).write.format(NAME).mode("append").save(**source.options())
+    source.save(source.spark.range(1))
 
 
 @pytest.mark.parametrize("active", [0, 1])
@@ -70,20 +71,32 @@ def test_the_general_format_needs_no_active_session(sources, builds):
         reader = sources[1].spark.read.format("ferrule").option("source", NAME)
         return build_of(reader.load(**sources[1].build_options()))
 
+    def save():
+        writer = sources[1].spark.range(1).write.format("ferrule").mode("append")
+        writer.save(**sources[1].options(source=NAME))
+
     assert on_a_new_thread(read) == builds[1].number
+    on_a_new_thread(save)
+    assert sources[1].writing_build() == builds[1].number
 
 
-def test_a_write_finds_only_the_sources_of_its_own_session(sources, activate):
+def test_a_stream_uses_the_sources_of_its_own_session(sources, builds, activate, checkpoint):
     activate(sources[0].spark)
-    with raises("DATA_SOURCE_BATCH_WRITE_NOT_SUPPORTED"):
-        write(sources[1])
+    assert_streams_with(builds[1], sources[1], checkpoint)
+
+
+def test_a_write_finds_only_the_sources_of_its_own_session(sources, builds, activate):
+    activate(sources[0].spark)
+    write(sources[1])
+    assert sources[1].writing_build() == builds[1].number
+    assert {seen["token"] for seen in sources[1].journal.options()} == {f"of {builds[1].number}"}
     activate(sources[0].spark)
     with raises("DATA_SOURCE_NOT_FOUND"):
         write(sources[2])
 
 
 @since(4, 0)
-def test_a_file_added_by_sql_belongs_to_its_session(spark, builds, activate, tmp_path):
+def test_a_file_added_by_sql_belongs_to_its_session(spark, builds, activate, tmp_path, checkpoint):
     owner, other = (Source(spark.newSession(), NAME, tmp_path) for _ in range(2))
     for source in [owner, other]:
         # The default, except in classic PySpark.
@@ -92,6 +105,8 @@ def test_a_file_added_by_sql_belongs_to_its_session(spark, builds, activate, tmp
     assert owner.build_number() == builds[0].number
     assert owner.load_build().cache().first().build == builds[0].number
     spark.catalog.clearCache()
+    activate(owner.spark)
+    assert_streams_with(builds[0], owner, checkpoint)
     for use in [other.load, lambda: write(other)]:
         activate(owner.spark)
         with raises("DATA_SOURCE_NOT_FOUND"):

@@ -51,9 +51,18 @@ class Containing:
         return f"<text containing {self._parts}>"
 
 
+def _thrown(raised: Exception):
+    return raised.java_exception if isinstance(raised, Py4JJavaError) else raised._origin
+
+
+def stack_trace(raised: Exception) -> str:
+    """Java's, with all causes and suppressed errors."""
+    return SparkContext._jvm.org.apache.spark.util.Utils.exceptionString(_thrown(raised))
+
+
 def _java_error(raised: Exception):
     """A streaming query wraps its error, and Spark 3.5 also that of a task."""
-    error = raised.java_exception if isinstance(raised, Py4JJavaError) else raised._origin
+    error = _thrown(raised)
     wrappers = ["sql.streaming.StreamingQueryException", *["SparkException"] * (SPARK < (4, 0))]
     gateway = SparkContext._gateway
     while error.getCause() and any(

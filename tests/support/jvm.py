@@ -133,19 +133,19 @@ class Jvm:
         """One more executor for a cluster, on this machine's loopback under another name."""
         context = self.spark.sparkContext
         driver = f"127.0.0.1:{context.getConf().get('spark.driver.port')}"
-        folder = self.home / "other-host"
+        executor_id, folder = "1000", self.home / "other-host"
         folder.mkdir()
         command = [
             self.home / "spark" / "bin" / "spark-class",
             *context.getConf().get("spark.executor.extraJavaOptions").split(),
             "org.apache.spark.executor.CoarseGrainedExecutorBackend",
             *("--driver-url", f"spark://CoarseGrainedScheduler@{driver}"),
-            *("--app-id", context.applicationId, "--executor-id", "other", "--cores", "1"),
+            *("--app-id", context.applicationId, "--executor-id", executor_id, "--cores", "1"),
             *("--hostname", "localhost", "--bind-address", "127.0.0.1"),
         ]
 
         def has_joined() -> bool:
-            return context._jsc.sc().getExecutorIds().contains("other")
+            return context._jsc.sc().getExecutorIds().contains(executor_id)
 
         with (
             (folder / "log").open("wb") as log,

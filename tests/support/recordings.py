@@ -26,7 +26,7 @@ def _schema(node: dict) -> CSchema:
     return CSchema(
         format=_bytes(node["format"]),
         name=_bytes(node["name"]),
-        metadata=ctypes.cast(_bytes(node["metadata"]), ctypes.c_void_p),
+        metadata=ctypes.cast(ctypes.c_char_p(_bytes(node["metadata"])), ctypes.c_void_p),
         flags=node["flags"],
         n_children=len(children),
         children=(ctypes.POINTER(CSchema) * len(children))(*children),
