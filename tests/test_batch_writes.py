@@ -55,7 +55,12 @@ def test_insert(spark, source, create, target):
     assert {tuple(it.schema.names) for batches in source.commits() for it in batches} == {
         ("id", "name")
     }
-    assert all(set(seen) == {"script", "journal"} for seen in source.journal.options())
+
+
+def test_a_table_with_no_path_is_given_none(spark, source, create):
+    create(f"TABLE people (id BIGINT, name STRING) USING {source.name}", source.options())
+    spark.sql(f"INSERT INTO people {PEOPLE}")
+    assert {key for seen in source.journal.options() for key in seen} == {"script", "journal"}
 
 
 def test_insert_from_the_same_table(spark, source, create):

@@ -13,7 +13,8 @@ from support.errors import LIBRARY, raises
 from support.journal import wait_for
 from support.jvm import PATHS_SETTING
 from support.packages import checksum, write_package
-from support.source import Source, build_of
+from support.source import WRITE_TO, Source, build_of
+from support.streams import assert_streams_with
 
 pytestmark = pytest.mark.versions
 
@@ -27,7 +28,13 @@ def cluster(request, tmp_path_factory):
     settings = {
         "spark.master": "local-cluster[2,1,1024]",
         "spark.serializer": f"org.apache.spark.serializer.{request.param}",
-        "spark.task.maxFailures": 1,
+        "spark.task.maxFailures": 2,
+        # Spark speculates only on another host, which one test adds.
+        "spark.speculation": "true",
+        "spark.speculation.quantile": 0.5,
+        "spark.speculation.efficiency.enabled": "false",
+        # So that a task writes batches before it asks for the right to commit.
+        "spark.sql.execution.arrow.maxRecordsPerBatch": 1,
         "spark.scheduler.minRegisteredResourcesRatio": 1,
         "spark.cores.max": 2,
         PATHS_SETTING: "/proc/self/cwd/packages",
@@ -97,6 +104,75 @@ def test_an_added_package_is_taken_from_sparks_own_copy(cluster, builds, tmp_pat
         for copy in on_the_driver:
             copy.write_bytes(b"")
         assert build_of(frame) == builds[0].number
+
+
+@pytest.mark.parametrize("index", [0, 1], ids=["c", "jni"])
+def test_streams_find_an_added_package(cluster, builds, tmp_path, checkpoint, index):
+    @cluster.call
+    def _(jvm):
+        name, build = f"streamed_{index}", builds[index]
+        jvm.spark.sql(
+            f"ADD FILE '{write_package(tmp_path / f'{name}.sparkpkg', build.path, name)}'"
+        )
+        assert_streams_with(build, Source(jvm.spark, name, tmp_path), checkpoint)
+
+
+def configured_sink(jvm, build, folder):
+    name = f"sink_{build.number}"
+    write_package(jvm.packages / f"{name}.sparkpkg", build.path, name)
+    return Source(jvm.spark, name, folder)
+
+
+def attempts_of(sink, partition):
+    return [id for id, of, _ in sink.journal.calls("create_data_writer") if of == str(partition)]
+
+
+def assert_second_attempt_won(sink):
+    """Of partition 1, in a write of the numbers 0 to 3."""
+    sink.journal.assert_all_closed()
+    first, second = attempts_of(sink, partition=1)
+    assert sink.committed_rows() == [[(0,), (1,), (2,), (3,)]]
+    assert sink.journal.calls("commit")[0][2] == second
+    assert first in [attempt for attempt, _ in sink.journal.calls("abort_data_writer")]
+
+
+@pytest.mark.parametrize("function", ["write", "commit_data_writer"])
+def test_a_failed_attempt_is_aborted_and_its_retry_wins(cluster, builds, tmp_path, function):
+    @cluster.call
+    def _(jvm):
+        for build in builds[:2]:
+            sink = configured_sink(jvm, build, tmp_path)
+            frame = jvm.spark.range(4, numPartitions=2)
+            sink.save(frame, fail=function, only_partition=1, only_once=True)
+            assert_second_attempt_won(sink)
+
+
+def test_an_executors_error_keeps_its_condition_and_no_secret(cluster, builds, tmp_path):
+    @cluster.call
+    def _(jvm):
+        for build in builds[:2]:
+            sink = configured_sink(jvm, build, tmp_path)
+            frame = jvm.spark.range(4, numPartitions=1)
+            with sink.fails(WRITE_TO, "no login with *********(redacted)"):
+                sink.save(frame, fail="write", token="sesame", message="no login with sesame")
+            assert len(attempts_of(sink, partition=0)) == 2
+            assert sink.journal.calls("abort") == [["-1", None]]
+            sink.journal.assert_all_closed()
+
+
+def test_a_speculative_attempt_wins_and_the_slow_one_is_aborted(cluster, builds, tmp_path):
+    @cluster.call
+    def _(jvm):
+        with jvm.executor_on_another_host():
+            for build in builds[:2]:
+                sink = configured_sink(jvm, build, tmp_path)
+                frame = jvm.spark.range(4, numPartitions=2)
+                sink.save(frame, block="write", only_partition=1, only_once=True)
+                # Only the C interface can tell the slow attempt that it has lost.
+                if build is builds[0]:
+                    sink.journal.await_calls("interrupted")
+                sink.journal.resume()
+                assert_second_attempt_won(sink)
 
 
 def test_a_copy_with_another_checksum_is_refused(cluster, builds, tmp_path):

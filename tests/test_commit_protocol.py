@@ -22,6 +22,12 @@ def one_task(spark):
     return spark.range(3, numPartitions=1)
 
 
+@pytest.fixture
+def long_task(spark):
+    """It writes batches long before it commits."""
+    return spark.range(25_000, numPartitions=1)
+
+
 def partition_of_each_attempt(sink):
     return {attempt: int(it) for attempt, it, _ in sink.journal.calls("create_data_writer")}
 
@@ -87,10 +93,9 @@ def test_an_abort_has_the_messages_of_the_tasks_that_committed(spark, sink):
     assert {partitions[it] == index for index, it in enumerate(messages) if it} == {True}
 
 
-def test_a_task_that_fails_before_the_sink_is_aborted(spark, sink):
-    frame = spark.range(30_000, numPartitions=1)
+def test_a_task_that_fails_before_the_sink_is_aborted(sink, long_task):
     with pytest.raises(Exception, match="bad row"):
-        sink.save(frame.filter("assert_true(id < 25000, 'bad row') IS NULL"), keep_batches=True)
+        sink.save(long_task.filter("assert_true(id < 24000, 'bad row') IS NULL"), keep_batches=True)
     assert sink.journal.call_order(*PROTOCOL)[-4:] == ["write", *ABORTED_TASK]
     # For a writer, only a kill is an interruption.
     assert [state for _, state in sink.journal.calls("abort_data_writer")] == ["running"]
@@ -164,21 +169,20 @@ def test_a_jni_writer_needs_no_state(builder, package, one_task):
     assert sink.journal.call_order(*PROTOCOL) == ["create_writer", "commit", "close_writer"]
 
 
-def test_a_killed_attempt_is_aborted_and_the_next_one_wins(spark, sink, interface, one_task):
-    with in_background(spark, lambda: sink.save(one_task, block="write", only_once=True)) as job:
+def test_a_killed_attempt_is_aborted_and_the_next_one_wins(spark, sink, long_task):
+    with in_background(spark, lambda: sink.save(long_task, block="write", only_once=True)) as job:
         sink.journal.await_calls("blocked")
         [killed] = partition_of_each_attempt(sink)
         kill_attempt(spark, killed)
-        if interface == "jni":
-            sink.journal.resume()
+        sink.journal.resume()
         job.result(timeout=30)
     assert [attempt for attempt, _ in sink.journal.calls("abort_data_writer")] == [killed]
-    assert sink.committed_rows() == [[(0,), (1,), (2,)]]
+    assert sink.committed_rows() == [[(id,) for id in range(25_000)]]
     assert killed not in sink.journal.calls("commit")[0]
 
 
-def test_a_cancelled_write_is_aborted(spark, sink, one_task):
-    with in_background(spark, lambda: sink.save(one_task, block="write")) as job:
+def test_a_cancelled_write_is_aborted(spark, sink, long_task):
+    with in_background(spark, lambda: sink.save(long_task, block="write")) as job:
         sink.journal.await_calls("blocked")
         cancel(spark, job)
     sink.journal.resume()

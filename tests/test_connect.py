@@ -11,6 +11,7 @@ from support.journal import wait_for
 from support.jvm import DIST
 from support.packages import checksum, write_package
 from support.source import Source, build_of
+from support.streams import assert_streams_with
 from support.versions import SPARK, since
 
 pytestmark = pytest.mark.versions
@@ -120,6 +121,28 @@ def test_sql_tables_the_listing_and_errors(client, port, builds, tmp_path):
         ) as raised:
             source.load(fail="get_next", message="boom").collect()
         assert SPARK < (4, 0) or raised.value.getCondition() == "NATIVE_DATA_SOURCE_ERROR"
+
+
+def test_each_session_pushes_down_writes_and_streams_with_its_own_build(
+    client, port, builds, tmp_path
+):
+    @client.call
+    def _(_):
+        sessions = [connect(port) for _ in range(2)]
+        for spark, build in zip(sessions, builds, strict=False):
+            add(spark, write_package(tmp_path / f"{build.number}.sparkpkg", build.path, "both"))
+
+        for spark, build in zip(sessions, builds, strict=False):
+            source, sink = (Source(spark, "both", tmp_path) for _ in range(2))
+            sink.save(source.load().filter("id > 1"), "overwrite")
+            assert sink.committed_rows() == [[(2,), (3,)]]
+            assert sink.writing_build() == build.number
+            assert len(source.journal.calls("push_filters")) == 1
+            with pytest.raises(Exception, match=r"\[NATIVE_DATA_SOURCE_ERROR\].*both: boom"):
+                sink.save(spark.range(1), fail="commit", message="boom")
+            assert_streams_with(
+                build, Source(spark, "both", tmp_path), tmp_path / str(build.number)
+            )
 
 
 @since(4, 0)
