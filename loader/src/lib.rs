@@ -41,7 +41,6 @@ pub use jvm::in_jvm;
 pub use library::{Library, Loader};
 pub use micro_batch::{InitialOffset, MicroBatchReader};
 pub use options::Options;
-pub use predicate::Pushed;
 pub use raw::OwnedArray;
 pub use rows::{BatchBuilder, BatchLimits};
 pub use scan::{ReadSpec, ScanPlan, ScanRequest};

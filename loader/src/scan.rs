@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::predicate::Filters;
+use crate::predicate::{Filters, Pushed};
 use crate::{
-    Action, BatchChecker, Error, Fault, Operation, Options, PartitionStream, Partitions, Pushed,
-    Schema, Source, Task,
+    Action, BatchChecker, Error, Fault, Operation, Options, PartitionStream, Partitions, Schema,
+    Source, Task,
 };
 
 /// All that decides the rows of a scan, given its source and its filters.
@@ -33,8 +33,8 @@ pub struct ScanPlan {
     pub spec: ReadSpec,
     /// What the library needs in the tasks.
     pub partitions: Partitions,
-    /// What the library has used to skip rows.
-    pub pushed: Pushed,
+    /// What the library has used to skip rows, as the plan shows it.
+    pub pushed: String,
 }
 
 /// What the driver has planned for the streams of a scan.
@@ -92,8 +92,8 @@ impl Source {
         let pruned = reader.prune_columns(&request.columns).map_err(failed)?;
         Ok(ScanPlan {
             partitions: reader.partitions().map_err(failed)?,
+            pushed: pushed.describe(&filters),
             spec: if pruned { spec.pruned() } else { spec },
-            pushed,
         })
     }
 

@@ -72,7 +72,7 @@ impl Task {
         self.interrupted.load(Ordering::SeqCst)
     }
 
-    /// The answer for a library, which may be blocking the only thread that would notice a kill.
+    /// Also asks Spark, since a library may be blocking the only thread that would notice a kill.
     pub(crate) fn poll(&self) -> bool {
         let period = self.started.elapsed().as_millis() as u64 / POLL_MILLIS;
         if !self.is_interrupted()

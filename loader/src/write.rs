@@ -233,7 +233,7 @@ impl Output<'_> {
     fn send(&mut self, batch: &ArrayData) -> Result<(), Fault> {
         self.handle.write(FFI_ArrowArray::new(batch).into())?;
         // A library that saw the interruption may have dropped the batch, and reported success.
-        if self.task.is_interrupted() {
+        if self.task.poll() {
             refuse!("the task was killed, so its rows were not all written");
         }
         Ok(())

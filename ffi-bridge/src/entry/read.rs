@@ -35,18 +35,12 @@ entry! {
         marshal::to_document(env, &Scan { target, request })
     }
 
-    fn planScan(
-        env,
-        scan: JByteArray<'local>,
-        filters: JByteArray<'local>,
-        filter_texts: JByteArrays<'local>,
-    ) -> JByteArrays<'local> {
+    fn planScan(env, scan: JByteArray<'local>, filters: JByteArray<'local>) -> JByteArrays<'local> {
         let Scan { target, request } = marshal::document(env, &scan)?;
         let filters = env.convert_byte_array(&filters)?;
         let plan = Host::get()?.source(&target)?.plan_scan(&request, &filters)?;
-        let pushed = plan.pushed.describe(&marshal::texts(env, &filter_texts)?);
         let read = serde_json::to_vec(&Read { target, spec: plan.spec })?;
-        to_plan(env, &[&read, pushed.as_bytes()], &plan.partitions)
+        to_plan(env, &[&read, plan.pushed.as_bytes()], &plan.partitions)
     }
 
     fn openStream(

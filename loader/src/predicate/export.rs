@@ -1,40 +1,19 @@
-//! A domain as a library receives it, and as a plan shows it.
+//! A domain as a library receives it.
 
-use std::fmt;
 use std::sync::Arc;
 
 use arrow_array::ffi::FFI_ArrowArray;
-use arrow_array::types::{Decimal128Type, DecimalType};
 use arrow_array::{
     Array, ArrayRef, BinaryArray, BooleanArray, Decimal128Array, Float32Array, Float64Array,
     Int8Array, Int16Array, Int32Array, Int64Array, RecordBatch, StructArray, make_array,
 };
 use arrow_schema::DataType;
-use chrono::{DateTime, NaiveDate};
 
 use super::domain::Domain;
-use super::ranges::{Cut, Key, Ranges, Side};
+use super::ranges::{Cut, Ranges, Side};
 use crate::Fault;
 use crate::raw::{OwnedArray, OwnedSchema};
-use crate::schema::{Type, export_field};
-
-/// A plan shows this many ranges of a domain.
-const SHOWN_RANGES: usize = 5;
-
-impl<'a> Cut<'a> {
-    /// `None` if it is no bound.
-    fn key(&self) -> Option<&Key<'a>> {
-        if let Self::At(key, _) = self {
-            Some(key)
-        } else {
-            None
-        }
-    }
-
-    fn is_on(&self, side: Side) -> bool {
-        matches!(self, Self::At(_, own) if *own == side)
-    }
-}
+use crate::schema::export_field;
 
 impl Domain<'_> {
     /// `None` stands for all values.
@@ -90,55 +69,4 @@ fn bounds(cuts: &[&Cut<'_>], data_type: &DataType) -> Result<ArrayRef, Fault> {
     Ok(make_array(
         data.into_builder().data_type(data_type.clone()).build()?,
     ))
-}
-
-/// Such as `price: {1.50, [10.00, *), null}`.
-impl fmt::Display for Domain<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let bound = |cut: &Cut<'_>| {
-            cut.key()
-                .map_or("*".to_owned(), |key| show(key, &self.column.field.ty))
-        };
-        let range = |(low, high): &(Cut<'_>, Cut<'_>)| match low.key() {
-            Some(key) if Some(key) == high.key() => bound(low),
-            _ => {
-                let start = if low.is_on(Side::Below) { '[' } else { '(' };
-                let end = if high.is_on(Side::Above) { ']' } else { ')' };
-                format!("{start}{}, {}{end}", bound(low), bound(high))
-            }
-        };
-        let mut parts = Vec::from_iter(self.ranges.0.iter().take(SHOWN_RANGES).map(range));
-        let more = self.ranges.0.len() - parts.len();
-        parts.extend((more > 0).then(|| format!("... {more} more")));
-        parts.extend(self.nan_allowed.then(|| "NaN".to_owned()));
-        parts.extend(self.null_allowed.then(|| "null".to_owned()));
-        write!(
-            f,
-            "{}: {{{}}}",
-            self.column.names.join("."),
-            parts.join(", ")
-        )
-    }
-}
-
-fn show(key: &Key<'_>, ty: &Type) -> String {
-    let number = key.number();
-    let instant = || DateTime::from_timestamp_micros(number as i64);
-    let shown = match *ty {
-        Type::Boolean => Some((number != 0).to_string()),
-        Type::Float => Some(format!("{:?}", key.float() as f32)),
-        Type::Double => Some(format!("{:?}", key.float())),
-        Type::Decimal { precision, scale } => Some(Decimal128Type::format_decimal(
-            number,
-            precision,
-            scale.cast_signed(),
-        )),
-        Type::String(_) => Some(format!("'{:.100}'", String::from_utf8_lossy(key.bytes()))),
-        Type::Binary(_) => Some(format!("'{:.100}'", key.bytes().escape_ascii().to_string())),
-        Type::Date => NaiveDate::from_epoch_days(number as i32).map(|date| date.to_string()),
-        Type::Timestamp => instant().map(|instant| instant.to_string()),
-        Type::TimestampNtz => instant().map(|instant| instant.naive_utc().to_string()),
-        _ => None,
-    };
-    shown.unwrap_or_else(|| number.to_string())
 }

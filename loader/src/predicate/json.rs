@@ -4,6 +4,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::json;
 
+use super::render::{Text, render};
 use super::{Filters, Kind, Node, Operator, Value};
 
 impl Filters<'_> {
@@ -22,46 +23,32 @@ impl Filters<'_> {
 
 /// `None` if any part has no form. Leaving that part out would be wrong beneath a `NOT`.
 fn encode(predicate: &[Node<'_>]) -> Option<String> {
-    let mut text = String::new();
-    // The functions whose lists of children are not closed.
-    let mut open = Vec::new();
-    for (position, node) in predicate.iter().enumerate() {
-        while open
-            .pop_if(|function| Some(*function) != node.parent)
-            .is_some()
-        {
-            text += "]}";
-        }
-        if node.parent.is_some_and(|parent| parent + 1 != position) {
-            text += ",";
-        }
-        text += &match &node.kind {
-            Kind::Function(function) => {
-                function.operator?;
-                open.push(position);
-                format!(
+    render(predicate, |node| {
+        match (&node.kind, node.parent_operator(predicate)) {
+            (Kind::Function(function), _) => function.operator.map(|_| {
+                let start = format!(
                     r#"{{"type":"function","name":"{}","children":["#,
                     function.name
-                )
-            }
-            Kind::Column(column) => {
-                let is_null_test = matches!(
-                    node.parent_operator(predicate),
-                    Some(Operator::IsNull | Operator::IsNotNull)
                 );
-                if column.field.ty.is_nested() && !is_null_test {
-                    return None;
-                }
-                format!(r#"{{"type":"column","name":{}}}"#, json!(column.names))
+                Text::list(start, ",", "]}")
+            }),
+            // Only a function may stand for a truth value, and so `ALWAYS_TRUE` may not.
+            (Kind::Unknown, _) | (_, None | Some(Operator::And | Operator::Or | Operator::Not)) => {
+                None
             }
-            Kind::Literal(literal) => {
+            (Kind::Column(column), Some(operator)) => {
+                let is_null_test = matches!(operator, Operator::IsNull | Operator::IsNotNull);
+                let json = format!(r#"{{"type":"column","name":{}}}"#, json!(column.names));
+                (is_null_test || !column.field.ty.is_nested()).then(|| Text::leaf(json))
+            }
+            (Kind::Literal(literal), _) => {
                 let (ty, value) = (json!(literal.ty), value(literal.value)?);
-                format!(r#"{{"type":"literal","dataType":{ty},"value":{value}}}"#)
+                Some(Text::leaf(format!(
+                    r#"{{"type":"literal","dataType":{ty},"value":{value}}}"#
+                )))
             }
-            Kind::Unknown => return None,
-        };
-    }
-    Some(text + &"]}".repeat(open.len()))
+        }
+    })
 }
 
 fn value(value: Value<'_>) -> Option<serde_json::Value> {

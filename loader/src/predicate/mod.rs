@@ -8,14 +8,13 @@ mod domain;
 mod export;
 mod json;
 mod ranges;
+mod render;
+mod show;
 #[cfg(test)]
 mod tests;
 mod wire;
 
 use crate::schema::Field;
-
-/// A plan shows this much of a predicate.
-const SHOWN_CHARACTERS: usize = 200;
 
 /// The predicates that Spark offers. A row matches if all are true.
 pub(crate) struct Filters<'a> {
@@ -24,39 +23,13 @@ pub(crate) struct Filters<'a> {
 
 /// What a library has used to skip rows. Spark applies all filters and the limit again.
 #[derive(Debug, Default)]
-pub struct Pushed {
+pub(crate) struct Pushed {
     /// The positions of the predicates.
-    pub(crate) filters: Vec<usize>,
+    pub filters: Vec<usize>,
     /// The domains, as the plan shows them.
-    pub(crate) domains: Vec<String>,
+    pub domains: Vec<String>,
     /// The limit.
-    pub(crate) limit: Option<i32>,
-}
-
-impl Pushed {
-    /// For the plan, given how Spark shows each predicate that it offered.
-    pub fn describe(&self, predicates: &[String]) -> String {
-        let shortened = |text: &String| match text.char_indices().nth(SHOWN_CHARACTERS) {
-            Some((cut, _)) => format!("{}...", &text[..cut]),
-            None => text.clone(),
-        };
-        let filters = Vec::from_iter(
-            self.filters
-                .iter()
-                .filter_map(|&at| predicates.get(at))
-                .map(shortened),
-        );
-        let list = |name, items: &[String]| {
-            (!items.is_empty()).then(|| format!("{name}: [{}]", items.join(", ")))
-        };
-        let limit = self.limit.map(|limit| format!("PushedLimit: {limit}"));
-        let parts = [
-            list("PushedFilters", &filters),
-            list("PushedDomains", &self.domains),
-            limit,
-        ];
-        Vec::from_iter(parts.into_iter().flatten()).join(", ")
-    }
+    pub limit: Option<i32>,
 }
 
 struct Node<'a> {

@@ -52,6 +52,21 @@ pub(super) enum Side {
     Above,
 }
 
+impl<'a> Cut<'a> {
+    /// `None` if it is no bound.
+    pub fn key(&self) -> Option<&Key<'a>> {
+        if let Self::At(key, _) = self {
+            Some(key)
+        } else {
+            None
+        }
+    }
+
+    pub fn is_on(&self, side: Side) -> bool {
+        matches!(self, Self::At(_, own) if *own == side)
+    }
+}
+
 /// Sorted ranges, none of which is empty or touches the next.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Ranges<'a>(pub Vec<(Cut<'a>, Cut<'a>)>);

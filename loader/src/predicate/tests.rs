@@ -163,6 +163,30 @@ fn a_predicate_with_any_part_that_has_no_json_is_withheld() {
 }
 
 #[test]
+fn a_plan_shows_a_predicate_as_sql() {
+    let list = call(
+        "IN",
+        &[
+            column("d"),
+            double(Some(1.0)),
+            double(None),
+            double(Some(2.5)),
+        ],
+    );
+    let prefix = call("STARTS_WITH", &[text("string", "abc"), column("s")]);
+    let either = call("OR", &[call("NOT", &[list]), prefix]);
+    let wire = call("OR", &[either, call("IS_NULL", &[column("n.i")])]);
+    let pushed = Pushed {
+        filters: vec![0],
+        ..Pushed::default()
+    };
+    assert_eq!(
+        pushed.describe(&Filters::decode(&wire, &schema()).unwrap()),
+        "PushedFilters: [(NOT (d IN (1.0, NULL, 2.5))) OR STARTS_WITH('abc', s) OR (n.i IS NULL)]"
+    );
+}
+
+#[test]
 fn depth_needs_no_stack() {
     let nots = call("NOT", &[vec![]]).repeat(100_001);
     let wire = [nots, call("IS_NOT_NULL", &[column("d")])].concat();

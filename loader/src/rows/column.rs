@@ -1,12 +1,10 @@
 //! The Arrow buffers of one column of a batch, filled a page at a time.
 
-use arrow_buffer::{
-    ArrowNativeType, BooleanBufferBuilder, Buffer, IntervalMonthDayNano, NullBuffer,
-    NullBufferBuilder,
-};
+use arrow_buffer::{BooleanBufferBuilder, IntervalMonthDayNano, NullBuffer, NullBufferBuilder};
 use arrow_data::ArrayData;
 use arrow_schema::DataType;
 
+use super::buffer::{Offsets, Reused};
 use super::page::{ABSENT, Cells, Elements, Page};
 use crate::fault::{Fault, refuse};
 use crate::schema::{Field, Type};
@@ -28,47 +26,18 @@ pub(super) struct Column {
 enum Values {
     Null,
     Bits(BooleanBufferBuilder),
-    Width1(Vec<u8>),
-    Width2(Vec<u16>),
-    Width4(Vec<u32>),
-    Width8(Vec<u64>),
-    CompactDecimal(Vec<i128>),
-    WideDecimal(Vec<i128>),
-    Interval(Vec<IntervalMonthDayNano>),
-    Bytes(Offsets, Vec<u8>),
+    Width1(Reused<u8>),
+    Width2(Reused<u16>),
+    Width4(Reused<u32>),
+    Width8(Reused<u64>),
+    CompactDecimal(Reused<i128>),
+    WideDecimal(Reused<i128>),
+    Interval(Reused<IntervalMonthDayNano>),
+    Bytes(Offsets, Reused<u8>),
     Array(Offsets),
     Map(Offsets),
     Struct,
     Variant,
-}
-
-/// Starts with 0. A batch ends before these can overflow.
-struct Offsets(Vec<i32>);
-
-impl Offsets {
-    fn new() -> Self {
-        Self(vec![0])
-    }
-
-    fn extend(&mut self, lengths: impl Iterator<Item = usize>) {
-        let mut end = self.0[self.0.len() - 1];
-        self.0.extend(lengths.map(|length| {
-            end += length as i32;
-            end
-        }));
-    }
-
-    fn take(&mut self) -> Buffer {
-        let buffer = take(&mut self.0);
-        self.0.push(0);
-        buffer
-    }
-}
-
-/// A library may keep a batch, so the next gets new memory, of about the size that it will need.
-fn take<T: ArrowNativeType>(values: &mut Vec<T>) -> Buffer {
-    let next = Vec::with_capacity(values.len() + values.len() / 16);
-    Buffer::from_vec(std::mem::replace(values, next))
 }
 
 impl Column {
@@ -77,26 +46,28 @@ impl Column {
         let values = match field.ty {
             Type::Null => Values::Null,
             Type::Boolean => Values::Bits(BooleanBufferBuilder::new(0)),
-            Type::Byte => Values::Width1(Vec::new()),
-            Type::Short => Values::Width2(Vec::new()),
+            Type::Byte => Values::Width1(Reused::default()),
+            Type::Short => Values::Width2(Reused::default()),
             Type::Integer | Type::Float | Type::Date | Type::YearMonthInterval => {
-                Values::Width4(Vec::new())
+                Values::Width4(Reused::default())
             }
             Type::Long
             | Type::Double
             | Type::Timestamp
             | Type::TimestampNtz
             | Type::Time { .. }
-            | Type::DayTimeInterval => Values::Width8(Vec::new()),
+            | Type::DayTimeInterval => Values::Width8(Reused::default()),
             Type::Decimal {
                 precision: ..=COMPACT_DIGITS,
                 ..
-            } => Values::CompactDecimal(Vec::new()),
-            Type::Decimal { .. } => Values::WideDecimal(Vec::new()),
-            Type::CalendarInterval => Values::Interval(Vec::new()),
-            Type::String(_) | Type::Binary(_) => Values::Bytes(Offsets::new(), Vec::new()),
-            Type::Array(_) => Values::Array(Offsets::new()),
-            Type::Map(_) => Values::Map(Offsets::new()),
+            } => Values::CompactDecimal(Reused::default()),
+            Type::Decimal { .. } => Values::WideDecimal(Reused::default()),
+            Type::CalendarInterval => Values::Interval(Reused::default()),
+            Type::String(_) | Type::Binary(_) => {
+                Values::Bytes(Offsets::default(), Reused::default())
+            }
+            Type::Array(_) => Values::Array(Offsets::default()),
+            Type::Map(_) => Values::Map(Offsets::default()),
             Type::Struct(_) => Values::Struct,
             Type::Variant(_) => Values::Variant,
         };
@@ -297,14 +268,14 @@ impl Column {
         let buffers = match &mut self.values {
             Values::Null => return Ok(array.build()?),
             Values::Bits(bits) => vec![bits.finish().into_inner()],
-            Values::Width1(values) => vec![take(values)],
-            Values::Width2(values) => vec![take(values)],
-            Values::Width4(values) => vec![take(values)],
-            Values::Width8(values) => vec![take(values)],
-            Values::CompactDecimal(values) | Values::WideDecimal(values) => vec![take(values)],
-            Values::Interval(values) => vec![take(values)],
-            Values::Bytes(offsets, data) => vec![offsets.take(), take(data)],
-            Values::Array(offsets) | Values::Map(offsets) => vec![offsets.take()],
+            Values::Width1(values) => vec![values.lend()],
+            Values::Width2(values) => vec![values.lend()],
+            Values::Width4(values) => vec![values.lend()],
+            Values::Width8(values) => vec![values.lend()],
+            Values::CompactDecimal(values) | Values::WideDecimal(values) => vec![values.lend()],
+            Values::Interval(values) => vec![values.lend()],
+            Values::Bytes(offsets, data) => vec![offsets.lend(), data.lend()],
+            Values::Array(offsets) | Values::Map(offsets) => vec![offsets.lend()],
             Values::Struct | Values::Variant => Vec::new(),
         };
         array.nulls(nulls).buffers(buffers).build().map_err(|error| match self.data_type {

@@ -3,6 +3,7 @@
 //! Java copies each row into a page, which costs little more than dropping it. A page fits the
 //! processor's cache, and is converted one column at a time.
 
+mod buffer;
 mod column;
 mod page;
 #[cfg(test)]

@@ -1,5 +1,7 @@
 package dev.ferrule.spark;
 
+import static dev.ferrule.spark.lookup.NativeSession.GENERAL;
+
 import dev.ferrule.spark.lookup.ShortNames;
 
 /** {@code format("ferrule")}, which takes the source's name from an option. It leads the pool. */

@@ -1,5 +1,7 @@
 package dev.ferrule.spark;
 
+import static dev.ferrule.spark.lookup.NativeSession.GENERAL;
+
 import dev.ferrule.spark.bridge.TableHandle;
 import dev.ferrule.spark.compat.CallerSettings;
 import dev.ferrule.spark.compat.PythonSources;
@@ -9,13 +11,17 @@ import dev.ferrule.spark.lookup.NativeSession;
 import dev.ferrule.spark.lookup.ShortNames;
 import java.util.HashMap;
 import java.util.Map;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SQLContext;
+import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.catalog.SessionConfigSupport;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.catalog.TableProvider;
 import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.sources.BaseRelation;
+import org.apache.spark.sql.sources.CreatableRelationProvider;
 import org.apache.spark.sql.sources.DataSourceRegister;
 import org.apache.spark.sql.sources.RelationProvider;
 import org.apache.spark.sql.sources.SchemaRelationProvider;
@@ -29,13 +35,14 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 public abstract class NativeProvider
     implements SessionConfigSupport,
         RelationProvider,
+        CreatableRelationProvider,
         SchemaRelationProvider,
         DataSourceRegister,
         ShortNames.Pooled {
-  /** The entry of {@code format("ferrule")}. */
-  static final int GENERAL = -1;
-
-  /** The option by which that format reaches a source whose own options include {@code source}. */
+  /**
+   * The option by which {@code format("ferrule")} reaches a source whose own options include {@code
+   * source}.
+   */
   private static final String CHOSEN_SOURCE = "ferrule.source";
 
   private final int entry;
@@ -93,7 +100,7 @@ public abstract class NativeProvider
   }
 
   @Override
-  public final BaseRelation createRelation(
+  public final V1Relation createRelation(
       SQLContext context,
       scala.collection.immutable.Map<String, String> options,
       StructType given) {
@@ -102,6 +109,18 @@ public abstract class NativeProvider
       StructType schema = given != null ? given : inferSchema(table);
       return new V1Relation(context, table.name(), forGeneralFormat(table, properties), schema);
     }
+  }
+
+  /** For {@code saveAsTable}, which has by now dealt with the modes other than these two. */
+  @Override
+  public final BaseRelation createRelation(
+      SQLContext context,
+      SaveMode mode,
+      scala.collection.immutable.Map<String, String> options,
+      Dataset<Row> rows) {
+    V1Relation relation = createRelation(context, options, rows.schema());
+    relation.insert(rows, mode == SaveMode.Overwrite);
+    return relation;
   }
 
   private boolean isPython() {

@@ -1,5 +1,6 @@
 package dev.ferrule.spark;
 
+import static dev.ferrule.spark.lookup.NativeSession.GENERAL;
 import static org.apache.spark.sql.connector.catalog.TableCapability.BATCH_READ;
 import static org.apache.spark.sql.connector.catalog.TableCapability.BATCH_WRITE;
 import static org.apache.spark.sql.connector.catalog.TableCapability.MICRO_BATCH_READ;
@@ -102,8 +103,7 @@ final class NativeTable implements SupportsRead, SupportsWrite {
       return streamTarget;
     }
     TableHandle target =
-        new NativeSession(SparkSession.active())
-            .findTable(NativeProvider.GENERAL, generalProperties);
+        new NativeSession(SparkSession.active()).findTable(GENERAL, generalProperties);
     if (isStreaming) {
       streamTarget = target;
     }

@@ -117,7 +117,7 @@ public final class Bridge {
       boolean pushDomains);
 
   /** Returns the read, what the plan shows as pushed, the library's state, and each partition. */
-  public native byte[][] planScan(byte[] scan, byte[] filters, byte[][] filterTexts);
+  public native byte[][] planScan(byte[] scan, byte[] filters);
 
   /** Returns the handle of a partition's stream. */
   public native long openStream(

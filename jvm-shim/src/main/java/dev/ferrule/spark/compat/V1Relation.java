@@ -1,5 +1,7 @@
 package dev.ferrule.spark.compat;
 
+import dev.ferrule.spark.bridge.TableHandle;
+import dev.ferrule.spark.lookup.NativeSession;
 import dev.ferrule.spark.read.NativeScanBuilder;
 import java.util.Map;
 import org.apache.spark.rdd.RDD;
@@ -92,6 +94,10 @@ public final class V1Relation extends BaseRelation implements CatalystScan, Inse
 
   @Override
   public void insert(Dataset<Row> rows, boolean overwrite) {
+    try (TableHandle table =
+        new NativeSession(rows.sparkSession()).findTable(NativeSession.GENERAL, options)) {
+      table.checkPartitioning(V1Layout.ofRunningWrite(rows.sparkSession()));
+    }
     rows.write()
         .format("ferrule")
         .options(options)

@@ -24,6 +24,9 @@ import org.apache.spark.sql.SparkSession;
 
 /** A Spark session and its counterpart in the registry, which ends when it closes or is dropped. */
 public final class NativeSession {
+  /** The entry of {@code format("ferrule")}, which is outside the pool. */
+  public static final int GENERAL = -1;
+
   private static final String PATHS = "spark.sql.dataSource.native.paths";
 
   private record Registered(String uuid, NativeHandle handle) {}
@@ -87,7 +90,7 @@ public final class NativeSession {
     return call(handle -> Bridge.get().listSources(handle, settings(), facts(), rivals));
   }
 
-  /** The table that an entry of the pool, or -1 for {@code format("ferrule")}, stands for. */
+  /** The table that an entry of the pool, or {@link #GENERAL}, stands for. */
   public TableHandle findTable(int entry, Map<String, String> properties) {
     byte[][] encoded = Utf8.encode(properties);
     return call(

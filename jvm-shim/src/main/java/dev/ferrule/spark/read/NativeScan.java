@@ -18,7 +18,6 @@ final class NativeScan implements Scan, Batch {
   private final TableHandle table;
   private final byte[] scan;
   private final StructType readSchema;
-  private final Predicate[] predicates;
   private final byte[] filters;
   private final boolean hasLimit;
 
@@ -34,7 +33,6 @@ final class NativeScan implements Scan, Batch {
     this.table = table;
     this.scan = scan;
     this.readSchema = readSchema;
-    this.predicates = predicates;
     this.filters = PredicateWriter.write(predicates);
     this.hasLimit = hasLimit;
   }
@@ -47,7 +45,7 @@ final class NativeScan implements Scan, Batch {
   /** Only the library knows what it uses of a filter or a limit, so those make this plan it. */
   @Override
   public String description() {
-    byte[][] parts = predicates.length > 0 || hasLimit ? tryToPlan() : null;
+    byte[][] parts = filters.length > 0 || hasLimit ? tryToPlan() : null;
     return (this + " " + (parts == null ? "" : Utf8.decode(parts[1]))).strip();
   }
 
@@ -87,9 +85,8 @@ final class NativeScan implements Scan, Batch {
 
   private synchronized byte[][] tryToPlan() {
     if (plan == null && failure == null) {
-      String[] texts = Arrays.stream(predicates).map(Predicate::describe).toArray(String[]::new);
       try {
-        plan = Bridge.get().planScan(scan, filters, Utf8.encode(texts));
+        plan = Bridge.get().planScan(scan, filters);
       } catch (FerruleException e) {
         failure = e;
       }

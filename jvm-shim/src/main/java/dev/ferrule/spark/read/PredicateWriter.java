@@ -50,7 +50,12 @@ final class PredicateWriter {
   }
 
   private void node(Expression node) throws IOException {
-    if (node instanceof GeneralScalarExpression function) {
+    // First, because Spark's true and false are also functions.
+    if (node instanceof Literal<?> literal) {
+      out.write('L');
+      bytes(Utf8.encode(literal.dataType().catalogString()));
+      value(literal.value());
+    } else if (node instanceof GeneralScalarExpression function) {
       Expression[] operands = function.children();
       out.write('F');
       bytes(Utf8.encode(function.name()));
@@ -64,10 +69,6 @@ final class PredicateWriter {
       for (String name : column.fieldNames()) {
         bytes(Utf8.encode(name));
       }
-    } else if (node instanceof Literal<?> literal) {
-      out.write('L');
-      bytes(Utf8.encode(literal.dataType().catalogString()));
-      value(literal.value());
     } else {
       out.write('?');
     }
