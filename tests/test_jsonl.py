@@ -93,7 +93,7 @@ def test_a_reader_gets_the_rows_of_one_write_or_an_error(spark, folder):
                 if "does not exist" not in str(error) and "No such file" not in str(error):
                     raise
         writing.result()
-    assert seen
+    assert ids(spark, folder) == [8] * 5
     assert [rows for rows in seen if rows not in (rows[:1] * 3, rows[:1] * 5) or not rows] == []
 
 
@@ -183,6 +183,7 @@ def test_the_lines_are_plain_json(spark, set_conf, folder):
     [
         ("map(1, 'a') AS m", "m"),
         ("named_struct('a', array(map(date'2024-01-01', 1))) AS s", "s.a.element"),
+        ("named_struct('a', 1, 'A', 2) AS s", "s.A"),
         ("INTERVAL 1 DAY AS i", "i"),
         ("'text' AS _corrupt_record", "_corrupt_record"),
         pytest.param("parse_json('1') AS v", "v", marks=since(4, 0)),

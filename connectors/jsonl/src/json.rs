@@ -2,6 +2,7 @@
 //!
 //! The writer of arrow-json will not do: it has null for NaN, and hexadecimal for binaries.
 
+use std::collections::HashSet;
 use std::io::Write;
 use std::ops::Range;
 
@@ -118,9 +119,14 @@ fn is_variant(fields: &Fields) -> bool {
 }
 
 fn object<'array>(array: &'array StructArray, prefix: &str) -> Result<Encoder<'array>> {
-    let mut members = Vec::new();
+    let (mut members, mut names) = (Vec::new(), HashSet::new());
     for (field, values) in array.fields().iter().zip(array.columns()) {
         let (column, mut label) = (format!("{prefix}{}", field.name()), Vec::new());
+        ensure!(
+            names.insert(field.name().to_lowercase()),
+            "column `{column}` differs from another only in case, which Spark's JSON reader \
+             refuses: rename it"
+        );
         key(field.name(), &column, &mut label)?;
         members.push((label, encoder(values, column)?));
     }

@@ -1,7 +1,7 @@
 //! `native_jsonl`: writes a local folder of JSON lines that `spark.read.json` reads back.
 //!
-//! Each attempt stages a file ([`part`]). The driver, which holds the folder's lock ([`folder`]),
-//! joins the winners' files into one and publishes it with a single rename ([`commit`]).
+//! Each attempt stages a file (`part`). The driver, which holds the folder's lock (`folder`),
+//! joins the winners' files into one and publishes it with a single rename (`commit`).
 
 #![forbid(unsafe_code)]
 
