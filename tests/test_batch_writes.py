@@ -4,7 +4,7 @@ import pytest
 from pyspark.errors import AnalysisException
 from support.errors import Containing, raises
 from support.source import CAN_READ, CAN_TRUNCATE_STREAM, CAN_WRITE, only_c
-from support.versions import since
+from support.versions import SPARK, since
 
 pytestmark = pytest.mark.versions
 
@@ -55,12 +55,8 @@ def test_insert(spark, source, create, target):
     assert {tuple(it.schema.names) for batches in source.commits() for it in batches} == {
         ("id", "name")
     }
-
-
-def test_a_table_with_no_path_is_given_none(spark, source, create):
-    create(f"TABLE people (id BIGINT, name STRING) USING {source.name}", source.options())
-    spark.sql(f"INSERT INTO people {PEOPLE}")
-    assert {key for seen in source.journal.options() for key in seen} == {"script", "journal"}
+    # Some versions of Spark give a table with no path one in the warehouse.
+    assert {key for it in source.journal.options() for key in it} <= {"script", "journal", "path"}
 
 
 def test_insert_from_the_same_table(spark, source, create):
@@ -176,25 +172,35 @@ def test_an_overwrite_of_some_rows_is_refused(spark, source, create):
 
 @pytest.fixture
 def refuses_partitioning(source):
-    yield raises("NATIVE_DATA_SOURCE_ERROR", name=source.name, msg=Containing("partition"))
+    def expect(by_spark_3=False):
+        """Spark 3.5 itself refuses to partition a new table by the columns of its query."""
+        if by_spark_3 and SPARK < (4, 0):
+            return pytest.raises(AnalysisException, match="not a valid partition column")
+        return raises("NATIVE_DATA_SOURCE_ERROR", name=source.name, msg=Containing("partition"))
+
+    yield expect
     assert source.journal.calls("create_writer") == []
 
 
-@pytest.mark.usefixtures("create")
-@pytest.mark.parametrize(
-    "write",
-    [
-        pytest.param(lambda to: to.partitionBy("id").mode("append").save(), id="partitionBy, save"),
-        pytest.param(lambda to: to.partitionBy("id").saveAsTable("people"), id="partitionBy"),
-        pytest.param(lambda to: to.bucketBy(2, "id").saveAsTable("people"), id="bucketBy"),
-        pytest.param(
-            lambda to: to.clusterBy("id").mode("append").save(), id="clusterBy", marks=since(4, 0)
-        ),
-    ],
-)
-def test_a_writers_partitioning_is_refused(spark, source, refuses_partitioning, write):
-    with refuses_partitioning:
-        write(spark.sql(PEOPLE).write.format(source.name).options(**source.options()))
+@pytest.fixture
+def writer(spark, source, create):
+    return spark.sql(PEOPLE).write.format(source.name).options(**source.options())
+
+
+@pytest.mark.parametrize("method", ["partitionBy", pytest.param("clusterBy", marks=since(4, 0))])
+def test_partitioning_is_refused_by_save(writer, refuses_partitioning, method):
+    with refuses_partitioning():
+        getattr(writer, method)("id").mode("append").save()
+
+
+def test_partitioning_is_refused_by_save_as_table(writer, refuses_partitioning):
+    with refuses_partitioning(by_spark_3=True):
+        writer.partitionBy("id").saveAsTable("people")
+
+
+def test_bucketing_is_refused_by_save_as_table(writer, refuses_partitioning):
+    with refuses_partitioning():
+        writer.bucketBy(2, "id").saveAsTable("people")
 
 
 @pytest.mark.parametrize("clause", ["PARTITIONED BY (name)", "CLUSTERED BY (id) INTO 2 BUCKETS"])
@@ -202,7 +208,7 @@ def test_a_writers_partitioning_is_refused(spark, source, refuses_partitioning, 
 def test_a_tables_partitioning_is_refused(
     spark, source, create, refuses_partitioning, clause, as_select
 ):
-    with refuses_partitioning:
+    with refuses_partitioning(by_spark_3=as_select and "PARTITIONED" in clause):
         if as_select:
             create(f"TABLE people USING {source.name} {clause}", source.options(), f"AS {PEOPLE}")
         else:

@@ -19,6 +19,8 @@ from support.streams import assert_streams_with
 pytestmark = pytest.mark.versions
 
 POOL_SIZE = 128
+# Enough that a task writes batches before it asks for the right to commit.
+ROWS = 50_000
 
 
 @pytest.fixture(scope="module", params=["JavaSerializer", "KryoSerializer"])
@@ -33,8 +35,6 @@ def cluster(request, tmp_path_factory):
         "spark.speculation": "true",
         "spark.speculation.quantile": 0.5,
         "spark.speculation.efficiency.enabled": "false",
-        # So that a task writes batches before it asks for the right to commit.
-        "spark.sql.execution.arrow.maxRecordsPerBatch": 1,
         "spark.scheduler.minRegisteredResourcesRatio": 1,
         "spark.cores.max": 2,
         PATHS_SETTING: "/proc/self/cwd/packages",
@@ -128,10 +128,10 @@ def attempts_of(sink, partition):
 
 
 def assert_second_attempt_won(sink):
-    """Of partition 1, in a write of the numbers 0 to 3."""
+    """Of partition 1, in a write of the numbers below ROWS."""
     sink.journal.assert_all_closed()
     first, second = attempts_of(sink, partition=1)
-    assert sink.committed_rows() == [[(0,), (1,), (2,), (3,)]]
+    assert sink.committed_rows() == [[(id,) for id in range(ROWS)]]
     assert sink.journal.calls("commit")[0][2] == second
     assert first in [attempt for attempt, _ in sink.journal.calls("abort_data_writer")]
 
@@ -142,7 +142,7 @@ def test_a_failed_attempt_is_aborted_and_its_retry_wins(cluster, builds, tmp_pat
     def _(jvm):
         for build in builds[:2]:
             sink = configured_sink(jvm, build, tmp_path)
-            frame = jvm.spark.range(4, numPartitions=2)
+            frame = jvm.spark.range(ROWS, numPartitions=2)
             sink.save(frame, fail=function, only_partition=1, only_once=True)
             assert_second_attempt_won(sink)
 
@@ -166,7 +166,7 @@ def test_a_speculative_attempt_wins_and_the_slow_one_is_aborted(cluster, builds,
         with jvm.executor_on_another_host():
             for build in builds[:2]:
                 sink = configured_sink(jvm, build, tmp_path)
-                frame = jvm.spark.range(4, numPartitions=2)
+                frame = jvm.spark.range(ROWS, numPartitions=2)
                 sink.save(frame, block="write", only_partition=1, only_once=True)
                 # Only the C interface can tell the slow attempt that it has lost.
                 if build is builds[0]:
@@ -240,7 +240,8 @@ def test_ten_times_more_names_than_the_pool_holds(cluster, builds, tmp_path):
 
         jvm.spark.conf.set(PATHS_SETTING, "/proc/self/cwd/many.sparkpkg")
         for turn in range(11):
-            names = [f"source_{turn}_{number}" for number in range(POOL_SIZE)]
+            # Leaves room for the packages that other tests have added.
+            names = [f"source_{turn}_{number}" for number in range(POOL_SIZE - 8)]
             build = builds[turn % len(builds)]
             write_package(jvm.home / "many.sparkpkg", build.path, *names)
             for name in [names[0], names[-1]]:
