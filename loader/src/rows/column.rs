@@ -1,5 +1,7 @@
 //! The Arrow buffers of one column of a batch, filled a page at a time.
 
+use std::ops::Range;
+
 use arrow_buffer::{BooleanBufferBuilder, IntervalMonthDayNano, NullBuffer, NullBufferBuilder};
 use arrow_data::ArrayData;
 use arrow_schema::DataType;
@@ -11,6 +13,8 @@ use crate::schema::{Field, Type};
 
 /// The most digits of a decimal that Spark keeps in its slot.
 const COMPACT_DIGITS: u8 = 18;
+/// The bytes of a vector register, and so of a short string.
+const SHORT: usize = 16;
 const OFFSET_SIZE: usize = size_of::<i32>();
 
 pub(super) struct Column {
@@ -143,7 +147,7 @@ impl Column {
                     );
                 }
             }
-            (Values::Bytes(offsets, data), _) => append_bytes(offsets, data, cells.variable()),
+            (Values::Bytes(offsets, data), _) => append_bytes(offsets, data, page, cells.spans()),
             (Values::Array(offsets), [element]) => {
                 let mut elements = Elements::new(page, element.slot_size());
                 offsets.extend(
@@ -183,11 +187,10 @@ impl Column {
                 for (index, part) in parts.iter_mut().enumerate() {
                     part.append_validity(cells);
                     if let Values::Bytes(offsets, data) = &mut part.values {
-                        append_bytes(
-                            offsets,
-                            data,
-                            cells.variable().map(|bytes| variant_parts(bytes)[index]),
-                        );
+                        let spans = cells
+                            .spans()
+                            .map(|span| span.map(|span| variant_parts(page, span)[index].clone()));
+                        append_bytes(offsets, data, page, spans);
                     }
                 }
             }
@@ -294,14 +297,24 @@ fn child_types(data_type: &DataType) -> Vec<&DataType> {
     }
 }
 
-fn append_bytes<'a>(
+fn append_bytes(
     offsets: &mut Offsets,
     data: &mut Vec<u8>,
-    values: impl Iterator<Item = &'a [u8]>,
+    page: Page<'_>,
+    spans: impl Iterator<Item = Option<Range<usize>>>,
 ) {
-    offsets.extend(values.map(|bytes| {
-        data.extend_from_slice(bytes);
-        bytes.len()
+    offsets.extend(spans.map(|span| {
+        let span = span.unwrap_or_default();
+        let (rest, length) = (&page.0[span.start..], span.len());
+        match rest.first_chunk::<SHORT>() {
+            // A copy of fixed size is one instruction, and any other is a call.
+            Some(chunk) if length <= SHORT => {
+                data.extend_from_slice(chunk);
+                data.truncate(data.len() - SHORT + length);
+            }
+            _ => data.extend_from_slice(&rest[..length]),
+        }
+        length
     }));
 }
 
@@ -316,9 +329,8 @@ fn interval(page: Page<'_>, at: usize) -> Result<IntervalMonthDayNano, Fault> {
 }
 
 /// The value, which follows its size, and the metadata.
-fn variant_parts(bytes: &[u8]) -> [&[u8]; 2] {
-    let split = bytes
-        .split_first_chunk()
-        .map(|(size, rest)| rest.split_at(u32::from_ne_bytes(*size) as usize));
-    split.unwrap_or_default().into()
+fn variant_parts(page: Page<'_>, variant: Range<usize>) -> [Range<usize>; 2] {
+    let start = variant.start + size_of::<u32>();
+    let end = start + u32::from_ne_bytes(page.read(variant.start)) as usize;
+    [start..end, end..variant.end]
 }

@@ -118,13 +118,6 @@ impl<'a> Cells<'a> {
                 .then_some(start..start + slot as u32 as usize)
         })
     }
-
-    /// The bytes of each value of variable length. A null has none.
-    pub fn variable(&self) -> impl ExactSizeIterator<Item = &'a [u8]> {
-        let bytes = self.page.0;
-        self.spans()
-            .map(move |span| span.map_or(&[][..], |span| &bytes[span]))
-    }
 }
 
 /// Gathers the elements of many arrays.

@@ -34,6 +34,13 @@ public final class UnsafeRows {
 
   /** Unchecked: the target must have room for the row's {@link #size}. */
   public static void copy(InternalRow converted, byte[] target, int at) {
-    ((UnsafeRow) converted).writeToMemory(target, (long) Platform.BYTE_ARRAY_OFFSET + at);
+    UnsafeRow row = (UnsafeRow) converted;
+    if (row.getBaseObject() instanceof byte[] bytes) {
+      // The JIT makes less work of this than of Spark's general copy.
+      int start = (int) (row.getBaseOffset() - Platform.BYTE_ARRAY_OFFSET);
+      System.arraycopy(bytes, start, target, at, row.getSizeInBytes());
+    } else {
+      row.writeToMemory(target, (long) Platform.BYTE_ARRAY_OFFSET + at);
+    }
   }
 }
