@@ -3,10 +3,11 @@
 import argparse
 from itertools import product
 
-from bench import engines, five_rows, lookup, memory, report, scan, worker
+from bench import engines, five_rows, lookup, memory, micro_batch, report, scan, worker, write
 from bench.shapes import MILLION, SHAPES
+from bench.timing import Case
 
-PARTS = ["scan", "five-rows", "memory", "lookup"]
+PARTS = ["scan", "five-rows", "write", "micro-batch", "memory", "lookup"]
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -20,13 +21,20 @@ def parse_arguments() -> argparse.Namespace:
     choose("--shapes", [shape.name for shape in SHAPES])
     choose("--nulls", ["no", "yes"])
     parser.add_argument("--batch-rows", nargs="+", type=int, default=[1024, 8192, MILLION])
-    parser.add_argument("--runs", type=int, default=5, help="timed runs of each scan")
+    parser.add_argument("--runs", type=int, default=5, help="timed runs of each case")
     return parser.parse_args()
 
 
 def main() -> None:
     chosen = parse_arguments()
     engines.write_our_packages()
+    shapes = [shape for shape in SHAPES if shape.name in chosen.shapes]
+
+    def cases(batch_rows: list[int]) -> list[Case]:
+        return [
+            Case(*it) for it in product(shapes, batch_rows, (it == "yes" for it in chosen.nulls))
+        ]
+
     targets = []
     if {"scan", "five-rows"} & set(chosen.parts):
         with engines.started(
@@ -37,9 +45,12 @@ def main() -> None:
             if "five-rows" in chosen.parts:
                 targets += five_rows.run(running)
             if "scan" in chosen.parts:
-                shapes = [shape for shape in SHAPES if shape.name in chosen.shapes]
-                matrix = product(shapes, chosen.batch_rows, (it == "yes" for it in chosen.nulls))
-                targets += scan.run([scan.Case(*case) for case in matrix], running, chosen.runs)
+                targets += scan.run(cases(chosen.batch_rows), running, chosen.runs)
+    if "write" in chosen.parts:
+        # The size of the source's batches means nothing to a sink of rows.
+        targets += write.run(cases([8192]), chosen.engines, chosen.runs)
+    if "micro-batch" in chosen.parts:
+        targets += micro_batch.run()
     if "memory" in chosen.parts:
         targets += memory.run()
     if "lookup" in chosen.parts:

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ParamSpec, TypeVar
 
-from bench import worker
+from bench import python_source, worker
 
 ROOT = Path(__file__).resolve().parent.parent
 LIBRARIES = ROOT / "target" / "release"
@@ -31,11 +31,16 @@ class Engine:
     java_options: str = ""
     conf: dict[str, str] = field(default_factory=dict)
 
+    @property
+    def is_python(self) -> bool:
+        return self.format == python_source.NAME
+
     def spark_conf(self) -> dict[str, str]:
         return {
             "spark.master": "local[1]",
             "spark.driver.memory": HEAP,
-            "spark.driver.extraJavaOptions": f"-Xms{HEAP} {self.java_options}",
+            # Or a JVM that makes garbage would spend its first seconds on page faults.
+            "spark.driver.extraJavaOptions": f"-Xms{HEAP} -XX:+AlwaysPreTouch {self.java_options}",
             "spark.jars": ",".join(jar.as_uri() for jar in self.jars),
             "spark.ui.enabled": "false",
             "spark.ui.showConsoleProgress": "false",
@@ -55,7 +60,7 @@ FERRULE_C = Engine("Ferrule C", "bench_c", OUR_JAR, conf=_OUR_CONF)
 FERRULE_JNI = Engine("Ferrule JNI", "bench_jni", OUR_JAR, conf=_OUR_CONF)
 PROPOSAL = Engine("proposal", _PROPOSAL, PEER_JARS, _PEER_LIBRARY)
 UNCHECKED = Engine("unchecked", _PROPOSAL, PEER_JARS, f"{_PEER_LIBRARY} {_NO_CHECKS}")
-PYTHON = Engine("Python", worker.PYTHON_FORMAT)
+PYTHON = Engine("Python", python_source.NAME)
 ON_HEAP = Engine("on-heap", "dev.ferrule.bench.OnHeapSource", PEER_JARS)
 
 OURS = [FERRULE_C, FERRULE_JNI]
@@ -84,7 +89,7 @@ class Running:
     def __init__(self, engine: Engine, process: ProcessPoolExecutor) -> None:
         self.engine = engine
         self._process = process
-        self.call(worker.start, engine.spark_conf(), engine is PYTHON)
+        self.call(worker.start, engine.spark_conf(), engine.is_python)
 
     def call(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         return self._process.submit(function, *args, **kwargs).result()
@@ -100,4 +105,9 @@ class Running:
 def started(engines: list[Engine]) -> Iterator[list[Running]]:
     context = multiprocessing.get_context("spawn")
     with ExitStack() as stack:
-        yield [Running(it, stack.enter_context(ProcessPoolExecutor(1, context))) for it in engines]
+        running = [
+            Running(it, stack.enter_context(ProcessPoolExecutor(1, context))) for it in engines
+        ]
+        yield running
+        for it in running:
+            it.call(worker.stop)

@@ -2,20 +2,17 @@
 
 import os
 import re
+import tempfile
 import time
-from collections.abc import Iterator
+from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import pyarrow as pa
 import pyspark
 from pyspark import SparkConf, SparkContext
 from pyspark.sql import SparkSession
-from pyspark.sql.datasource import DataSource, DataSourceReader, InputPartition
-from pyspark.sql.pandas.types import from_arrow_schema
-from pyspark.sql.types import StructType
 
-PYTHON_FORMAT = "bench_python"
+from bench import python_source
 
 
 class Timed(NamedTuple):
@@ -23,39 +20,16 @@ class Timed(NamedTuple):
     answer: tuple[object, ...]
 
 
-class PythonReader(DataSourceReader):
-    """Yields Arrow batches straight from the page cache."""
-
-    def __init__(self, path: str) -> None:
-        self._file, self._passes = path.rsplit("#", 1)
-
-    def open(self) -> pa.ipc.RecordBatchFileReader:
-        return pa.ipc.open_file(pa.memory_map(self._file))
-
-    def read(self, partition: InputPartition) -> Iterator[pa.RecordBatch]:
-        file = self.open()
-        for _ in range(int(self._passes)):
-            yield from map(file.get_batch, range(file.num_record_batches))
-
-
-class PythonSource(DataSource):
-    @classmethod
-    def name(cls) -> str:
-        return PYTHON_FORMAT
-
-    def schema(self) -> StructType:
-        return from_arrow_schema(PythonReader(self.options["path"]).open().schema)
-
-    def reader(self, schema: StructType) -> DataSourceReader:
-        return PythonReader(self.options["path"])
-
-
-def start(conf: dict[str, str], python_source: bool) -> None:
+def start(conf: dict[str, str], is_python: bool) -> None:
     # A local cluster starts its executors from this installation.
     os.environ.update(SPARK_HOME=str(Path(pyspark.__file__).parent), SPARK_SCALA_VERSION="2.13")
     spark = SparkSession(SparkContext(conf=SparkConf().setAll(list(conf.items()))))
-    if python_source:
-        spark.dataSource.register(PythonSource)
+    if is_python:
+        spark.dataSource.register(python_source.Source)
+
+
+def stop() -> None:
+    SparkSession.active().stop()
 
 
 def jvm() -> Any:
@@ -72,6 +46,33 @@ def aggregate(source: str, options: dict[str, str], aggregates: list[str]) -> Ti
     table = SparkSession.active().read.format(source).options(**options).load()
     [row] = table.selectExpr(aggregates).collect()
     return Timed(time.perf_counter() - start, tuple(row))
+
+
+def copy(source: str, options: dict[str, str], sink: str, rows: int) -> float:
+    """The seconds to write a new DataFrame to a sink, which fails unless it gets so many rows."""
+    start = time.perf_counter()
+    table = SparkSession.active().read.format(source).options(**options).load()
+    # The JNI library has no option but its path.
+    table.write.format(sink).mode("append").save(str(rows), expect_rows=rows)
+    return time.perf_counter() - start
+
+
+def micro_batch_millis(
+    source: str, options: dict[str, str], sink: str, batches: int, rows: int
+) -> float:
+    """The mean time from one micro-batch to the next, in a new query that never waits for data."""
+    stream = SparkSession.active().readStream.format(source).options(**options).load()
+    with tempfile.TemporaryDirectory() as checkpoint:
+        query = stream.writeStream.format(sink).start(checkpointLocation=checkpoint)
+        while not query.awaitTermination(1) and len(query.recentProgress) <= batches:
+            pass
+        query.stop()
+    # The first starts the query.
+    progress = query.recentProgress[1:]
+    if {it.numInputRows for it in progress} != {rows}:
+        raise SystemExit(f"A micro-batch of {source} did not have {rows} rows")
+    first, last = (datetime.fromisoformat(it.timestamp) for it in [progress[0], progress[-1]])
+    return (last - first).total_seconds() * 1e3 / (len(progress) - 1)
 
 
 def peak_resident_mib() -> float:

@@ -5,6 +5,7 @@
 mod exports;
 #[path = "../../source/src/in_memory.rs"]
 mod in_memory;
+mod sink;
 
 use in_memory::open;
 

@@ -24,7 +24,7 @@ enum Failure {
 }
 
 /// Turns an error or a panic into a Java exception.
-fn guard<'local, T: Default>(
+pub(crate) fn guard<'local, T: Default>(
     mut env: EnvUnowned<'local>,
     call: impl FnOnce(&mut Env<'local>) -> Result<T>,
 ) -> T {
@@ -33,16 +33,16 @@ fn guard<'local, T: Default>(
 }
 
 /// A data source and a reader are both a boxed path.
-fn new_handle(path: String) -> jlong {
+pub(crate) fn new_handle(path: String) -> jlong {
     Box::into_raw(Box::new(path)) as jlong
 }
 
-fn path_of(handle: jlong) -> String {
+pub(crate) fn path_of(handle: jlong) -> String {
     // SAFETY: the host passes only open handles, which `new_handle` made.
     unsafe { &*(handle as *const String) }.clone()
 }
 
-fn close(handle: jlong) {
+pub(crate) fn close(handle: jlong) {
     // SAFETY: `new_handle` made the handle, and the host closes it once.
     drop(unsafe { Box::from_raw(handle as *mut String) });
 }

@@ -46,7 +46,7 @@ public final class ProposalSource extends PeerSource {
     return () -> new Reader(partition);
   }
 
-  private static long create(String path) {
+  static long create(String path) {
     return NativeBridge.createDataSource("bench_jni", new String[] {"path"}, new String[] {path});
   }
 
