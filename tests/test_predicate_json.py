@@ -60,6 +60,7 @@ def test_the_published_cases(source, verbatim_filters, predicate_cases):
 def test_a_literal_of_each_type(offered, set_conf):
     set_conf("spark.sql.session.timeZone", "Asia/Tokyo")
     literals = [
+        ("bo", "false", "boolean", False),
         ("y", "-128Y", "tinyint", -128),
         ("sm", "32767S", "smallint", 32767),
         ("l", "-9223372036854775807L", "bigint", 1 - 2**63),
