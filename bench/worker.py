@@ -61,6 +61,8 @@ def micro_batch_millis(
     source: str, options: dict[str, str], sink: str, batches: int, rows: int
 ) -> float:
     """The mean time from one micro-batch to the next, in a new query that never waits for data."""
+    # Stopping a query in the middle of a micro-batch is logged as an error.
+    SparkSession.active().sparkContext.setLogLevel("FATAL")
     stream = SparkSession.active().readStream.format(source).options(**options).load()
     with tempfile.TemporaryDirectory() as checkpoint:
         query = stream.writeStream.format(sink).start(checkpointLocation=checkpoint)

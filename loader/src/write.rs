@@ -111,7 +111,7 @@ impl Source {
         task: Task,
     ) -> Result<DataWriter, Error> {
         let (schema, task) = (Arc::new(spec.schema.to_arrow(&spec.zone)), Arc::new(task));
-        let batches = BatchBuilder::new(&spec.schema, &spec.zone, spec.limits);
+        let batches = BatchBuilder::new(&spec.schema, spec.limits);
         let handle = self
             .library
             .interface

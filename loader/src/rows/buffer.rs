@@ -54,6 +54,11 @@ impl Offsets {
         }));
     }
 
+    /// Where each of the last `count` values starts.
+    pub fn last(&self, count: usize) -> &[i32] {
+        &self.0[self.0.len() - 1 - count..][..count]
+    }
+
     pub fn lend(&mut self) -> Buffer {
         self.started();
         self.0.lend()

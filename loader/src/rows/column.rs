@@ -20,6 +20,7 @@ const OFFSET_SIZE: usize = size_of::<i32>();
 pub(super) struct Column {
     name: String,
     nullable: bool,
+    is_text: bool,
     data_type: DataType,
     validity: NullBufferBuilder,
     values: Values,
@@ -45,7 +46,7 @@ enum Values {
 }
 
 impl Column {
-    /// `data_type` is the field's Arrow type.
+    /// `data_type` is the field's Arrow type, but binary for a string.
     pub fn new(field: &Field, data_type: &DataType) -> Self {
         let values = match field.ty {
             Type::Null => Values::Null,
@@ -79,6 +80,7 @@ impl Column {
         Self {
             name: field.name.clone(),
             nullable: field.nullable,
+            is_text: matches!(field.ty, Type::String(_)),
             data_type: data_type.clone(),
             validity: NullBufferBuilder::new(0),
             values,
@@ -147,7 +149,14 @@ impl Column {
                     );
                 }
             }
-            (Values::Bytes(offsets, data), _) => append_bytes(offsets, data, page, cells.spans()),
+            (Values::Bytes(offsets, data), _) => {
+                append_bytes(offsets, data, page, cells.spans());
+                if self.is_text && !is_utf8(data, offsets.last(cells.len())) {
+                    refuse!(
+                        "has a string that is not valid UTF-8; cast the column to binary, or mend its values"
+                    );
+                }
+            }
             (Values::Array(offsets), [element]) => {
                 let mut elements = Elements::new(page, element.slot_size());
                 offsets.extend(
@@ -281,10 +290,7 @@ impl Column {
             Values::Array(offsets) | Values::Map(offsets) => vec![offsets.lend()],
             Values::Struct | Values::Variant => Vec::new(),
         };
-        array.nulls(nulls).buffers(buffers).build().map_err(|error| match self.data_type {
-            DataType::Utf8 => Fault::new("has a string that is not valid UTF-8; cast the column to binary, or mend its values"),
-            _ => error.into(),
-        })
+        Ok(array.nulls(nulls).buffers(buffers).build()?)
     }
 }
 
@@ -316,6 +322,20 @@ fn append_bytes(
         }
         length
     }));
+}
+
+/// Whether each string is, of those that begin at `starts` and end with `data`.
+fn is_utf8(data: &[u8], starts: &[i32]) -> bool {
+    let Some(&first) = starts.first() else {
+        return true;
+    };
+    let bytes = &data[first as usize..];
+    let has_boundaries = |text: &str| {
+        starts
+            .iter()
+            .all(|start| text.is_char_boundary((start - first) as usize))
+    };
+    bytes.is_ascii() || simdutf8::basic::from_utf8(bytes).is_ok_and(has_boundaries)
 }
 
 fn interval(page: Page<'_>, at: usize) -> Result<IntervalMonthDayNano, Fault> {

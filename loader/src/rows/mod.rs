@@ -42,9 +42,10 @@ pub struct BatchBuilder {
 }
 
 impl BatchBuilder {
-    /// For rows of `schema`, with timestamps in `zone`.
-    pub fn new(schema: &Schema, zone: &str, limits: BatchLimits) -> Self {
-        let fields = schema.to_arrow(zone).fields;
+    /// The batches have the buffers of `schema`, which is all that the C data interface carries.
+    /// Their strings are typed as binary, or Arrow would validate them again, and slowly.
+    pub fn new(schema: &Schema, limits: BatchLimits) -> Self {
+        let fields = schema.with_binary_strings().to_arrow("UTC").fields;
         let columns = schema.columns.iter().zip(&fields);
         let columns =
             Vec::from_iter(columns.map(|(field, arrow)| Column::new(field, arrow.data_type())));

@@ -29,7 +29,7 @@ fn unsafe_row((number, text): &Row) -> Vec<u8> {
 }
 
 fn write(rows: &[Row], page_rows: usize, limits: BatchLimits) -> Result<Vec<StructArray>, Fault> {
-    let mut builder = BatchBuilder::new(&Schema::from_spark_json(SCHEMA).unwrap(), "UTC", limits);
+    let mut builder = BatchBuilder::new(&Schema::from_spark_json(SCHEMA).unwrap(), limits);
     let mut batches = Vec::new();
     for rows in rows.chunks(page_rows) {
         let (mut page, mut offsets) = (Vec::new(), vec![0]);
@@ -61,7 +61,7 @@ fn invalid_text_is_refused_by_column() {
 
 #[test]
 fn a_row_that_is_too_short_or_has_a_forbidden_null_is_refused() {
-    let builder = || BatchBuilder::new(&Schema::from_spark_json(SCHEMA).unwrap(), "UTC", UNLIMITED);
+    let builder = || BatchBuilder::new(&Schema::from_spark_json(SCHEMA).unwrap(), UNLIMITED);
     assert!(builder().append(&[0; 24], &[0, 16], |_| Ok(())).is_err());
     assert!(builder().append(&[0; 24], &[0, 32], |_| Ok(())).is_err());
     let message = builder()
@@ -94,7 +94,7 @@ proptest! {
         expected.pop_if(|batch| batch.is_empty());
 
         let read = |batch: &StructArray| -> Vec<Row> {
-            let (numbers, texts) = (batch.column(0).as_primitive::<Int32Type>(), batch.column(1).as_string::<i32>());
+            let (numbers, texts) = (batch.column(0).as_primitive::<Int32Type>(), batch.column(1).as_binary::<i32>());
             (0..batch.len()).map(|at| (numbers.value(at), texts.is_valid(at).then(|| texts.value(at).into()))).collect()
         };
         let batches = write(&rows, page_rows, BatchLimits { rows: max_rows, bytes: max_bytes }).unwrap();

@@ -101,6 +101,23 @@ impl Schema {
         }
     }
 
+    pub(crate) fn with_binary_strings(&self) -> Self {
+        fn retype(fields: &mut [Field]) {
+            for Field { ty, .. } in fields {
+                match ty {
+                    Type::String(encoding) => *ty = Type::Binary(*encoding),
+                    Type::Array(element) => retype(std::slice::from_mut(element)),
+                    Type::Map(entry) => retype(entry.as_mut_slice()),
+                    Type::Struct(fields) => retype(fields),
+                    _ => {}
+                }
+            }
+        }
+        let mut schema = self.clone();
+        retype(&mut schema.columns);
+        schema
+    }
+
     /// Checks that a stream has this planned schema, and adopts the stream's string encodings.
     /// Nullability stays as planned, because Spark's generated code relies on it.
     pub(crate) fn conform_to(&self, stream: &Self) -> Result<Self, Fault> {

@@ -30,7 +30,13 @@ pub(super) unsafe fn batch(array: *mut ArrowArray, schema: SchemaRef) -> Result<
 /// A Spark string can hold any bytes and the interface promises no check, but a `str` must be UTF-8.
 fn check_text(data: &ArrayData) -> Result<()> {
     if data.data_type() == &DataType::Utf8 && !data.buffers()[1].is_ascii() {
-        data.validate_values()?;
+        let text = simdutf8::basic::from_utf8(&data.buffers()[1]);
+        let offsets = data.buffer::<i32>(0);
+        let is_whole = |text: &str| offsets.iter().all(|&at| text.is_char_boundary(at as usize));
+        // Arrow's own check is slower, but passes over the bytes that are in no string.
+        if !text.is_ok_and(is_whole) {
+            data.validate_values()?;
+        }
     }
     data.child_data().iter().try_for_each(check_text)
 }
