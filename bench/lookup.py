@@ -49,11 +49,7 @@ def csv_lookups() -> list[Target]:
     broken = replace(
         hundred, name="bridge cannot load", conf={"spark.ferrule.tempDir": "/dev/null"}
     )
-    # A warm JVM has touched its heap. A new one spends most of a lookup on page faults.
-    engines = [
-        replace(it, java_options="-XX:+AlwaysPreTouch")
-        for it in [stock, hundred, many_packages(1000), broken]
-    ]
+    engines = [stock, hundred, many_packages(1000), broken]
     first: dict[str, list[float]] = {it.name: [] for it in engines}
     warm: dict[str, list[float]] = {it.name: [] for it in engines}
     for _ in range(JVMS):
