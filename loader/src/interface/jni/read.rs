@@ -19,7 +19,11 @@ pub(super) struct JniReader(pub Handle);
 impl ReaderHandle for JniReader {
     fn push_filters(&mut self, filters: &Filters<'_>, _: &ScanRequest) -> Result<Pushed, Fault> {
         let push = self.0.library.push_predicates;
-        let encoded = push.exists().then(|| filters.to_json()).unwrap_or_default();
+        let encoded = if push.exists() {
+            filters.to_json()
+        } else {
+            Vec::new()
+        };
         if encoded.is_empty() {
             return Ok(Pushed::default());
         }
