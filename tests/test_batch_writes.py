@@ -80,11 +80,11 @@ def test_a_table_whose_first_write_fails_is_not_created(spark, source, create):
 
 @pytest.mark.usefixtures("create")
 def test_save_as_table(spark, source, set_conf):
-    if SPARK < (4, 0):
-        # Spark drops the writer's options here, unless it overwrites.
-        set_conf(f"spark.datasource.{source.name}.journal", str(source.journal.path))
     for mode in ["error", "append", "overwrite"]:
         spark.sql(PEOPLE).write.saveAsTable("people", source.name, mode, **source.options())
+        if SPARK < (4, 0):
+            # Spark drops the writer's options when it appends to a table that exists.
+            set_conf(f"spark.datasource.{source.name}.journal", str(source.journal.path))
     assert source.committed_rows() == [ROWS] * 3
     # Spark replaces the table, but only the library can drop the rows that it holds.
     assert [mode for mode, _ in source.journal.calls("create_writer")][1:] == ["append", "truncate"]

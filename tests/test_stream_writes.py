@@ -12,7 +12,7 @@ from support.source import (
     only_c,
 )
 from support.streams import Feed, run_to_the_end, running
-from support.versions import since
+from support.versions import SPARK
 
 pytestmark = pytest.mark.versions
 
@@ -93,12 +93,15 @@ def test_a_sink_that_only_streams_takes_any_stream(spark, sink, checkpoint):
     assert sink.committed_rows() == [[(0,), (1,)]]
 
 
-@since(4, 0)
-def test_a_table_can_be_a_sink(sink, feed, create, checkpoint):
+def test_a_table_can_be_a_sink_where_spark_passes_its_options(sink, feed, create, checkpoint):
     create(f"TABLE people USING {sink.name}", sink.options())
-    writer = feed.load().writeStream.trigger(availableNow=True)
-    assert writer.toTable("people", checkpointLocation=str(checkpoint)).awaitTermination(60)
-    assert sink.committed_rows() == [[(0,), (1,)]]
+    writer = feed.load().writeStream.format(sink.name).trigger(availableNow=True)
+    if SPARK < (4, 0):
+        with sink.fails("create", "toTable"):
+            writer.toTable("people", checkpointLocation=str(checkpoint))
+    else:
+        assert writer.toTable("people", checkpointLocation=str(checkpoint)).awaitTermination(60)
+        assert sink.committed_rows() == [[(0,), (1,)]]
 
 
 def test_each_micro_batch_can_be_a_batch_write(sink, feed, checkpoint):

@@ -1,6 +1,6 @@
 //! What Java holds between calls, without looking inside. Equal contents give equal bytes.
 
-use ferrule_loader::{ReadSpec, ScanRequest, Secrets, WriteSpec};
+use ferrule_loader::{Options, ReadSpec, ScanRequest, Secrets, WriteSpec};
 use ferrule_registry::Location;
 use serde::{Deserialize, Serialize};
 
@@ -9,6 +9,13 @@ use serde::{Deserialize, Serialize};
 pub struct Target {
     pub location: Location,
     pub secrets: Secrets,
+}
+
+/// What makes a table the same as another, apart from its schema.
+#[derive(Serialize, Deserialize)]
+pub struct Identity {
+    pub location: Location,
+    pub options: Options,
 }
 
 /// A scan before planning. Stays on the driver; Spark reuses the results of equal ones.

@@ -1,6 +1,7 @@
 //! A source's options, as libraries receive them.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
@@ -14,6 +15,17 @@ impl Options {
     /// The value of a key in any letter case.
     pub fn get(&self, key: &str) -> Option<&str> {
         self.0.get(&key.to_lowercase()).map(String::as_str)
+    }
+
+    /// Whether two tables of one source may hold the same rows, which only its library knows. They
+    /// are taken to if they have one `path`, or if no option that both have differs.
+    pub fn may_share_data(&self, other: &Self) -> bool {
+        let [own_path, other_path] = [self, other].map(|options| {
+            let path = options.get("path")?;
+            Some(Path::new(path.strip_prefix("file:").unwrap_or(path)))
+        });
+        let agrees = |(key, value)| other.0.get(key).is_none_or(|other| other == value);
+        own_path.is_some() && own_path == other_path || self.0.iter().all(agrees)
     }
 
     pub(crate) fn keys(&self) -> impl ExactSizeIterator<Item = &str> {
@@ -52,6 +64,26 @@ impl<K: AsRef<str>, V: Into<String>> FromIterator<(K, V)> for Options {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn tables_share_data_by_their_path_or_by_agreeing() {
+        let shares = |a: &[(&str, &str)], b: &[(&str, &str)]| {
+            Options::from_iter(a.iter().copied()).may_share_data(&b.iter().copied().collect())
+        };
+        assert!(shares(
+            &[("path", "file:///a/"), ("n", "1")],
+            &[("path", "/a"), ("n", "2")]
+        ));
+        assert!(shares(
+            &[("table", "t"), ("fetch", "1")],
+            &[("table", "t"), ("batch", "2")]
+        ));
+        assert!(!shares(
+            &[("table", "t"), ("uri", "u")],
+            &[("table", "s"), ("uri", "u")]
+        ));
+        assert!(!shares(&[("path", "/a")], &[("path", "/b")]));
+    }
 
     #[test]
     fn a_nul_is_refused_without_showing_the_value() {

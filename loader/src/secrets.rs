@@ -40,10 +40,7 @@ impl Secrets {
             let mut parts = Vec::from_iter(url_passwords(value).map(|range| &value[range]));
             if is_redacted(key, value)? {
                 secrets.push(value.to_owned());
-                let parameters = value
-                    .split(['?', '&', ';', ' '])
-                    .filter_map(|it| it.split_once('='));
-                for (name, parameter) in parameters {
+                for (name, parameter) in parameters(value) {
                     parts.extend(is_redacted(name, "")?.then_some(parameter));
                 }
             }
@@ -55,11 +52,12 @@ impl Secrets {
             }
         }
         // As a message quotes them.
-        secrets.extend(Vec::from_iter(
-            secrets
+        let escaped = Vec::from_iter(secrets.iter().map(|secret| format!("{secret:?}")));
+        secrets.extend(
+            escaped
                 .iter()
-                .map(|secret| secret.replace('\\', "\\\\").replace('"', "\\\"")),
-        ));
+                .map(|quoted| quoted[1..quoted.len() - 1].to_owned()),
+        );
         secrets.retain(|secret| !secret.trim().is_empty());
         secrets.sort_by_cached_key(|secret| (Reverse(secret.len()), secret.clone()));
         secrets.dedup();
@@ -100,7 +98,12 @@ pub fn hide_from_log(text: &str) -> String {
 
 /// Finds all in the original text, so that hiding one secret cannot break up another.
 fn hide<'a>(text: &str, secrets: impl IntoIterator<Item = &'a String>) -> String {
-    let mut found = Vec::from_iter(url_passwords(text));
+    // Outside an option, `host:80/a@b` is more likely to have a port and a path.
+    let is_port = |at: &Range<usize>| {
+        let rest = text[at.clone()].trim_start_matches(|it: char| it.is_ascii_digit());
+        rest.len() < at.len() && rest.starts_with(['/', '?'])
+    };
+    let mut found = Vec::from_iter(url_passwords(text).filter(|at| !is_port(at)));
     for secret in secrets {
         let is_word = |at: &Range<usize>| {
             !text[..at.start].ends_with(char::is_alphanumeric)
@@ -122,20 +125,37 @@ fn hide<'a>(text: &str, secrets: impl IntoIterator<Item = &'a String>) -> String
     shown + &text[done..]
 }
 
+/// The `name=value` pairs of a query string or a connection string. A comma may or may not end a
+/// value, so such a pair comes in both readings.
+fn parameters(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    text.match_indices('=').flat_map(|(at, _)| {
+        let name = text[..at]
+            .rsplit(['?', '&', ';', ' ', ','])
+            .next()
+            .unwrap_or_default();
+        let rest = &text[at + 1..];
+        let values = match rest.chars().next() {
+            Some(quote @ ('\'' | '"')) => [rest[1..].split(quote).next(), None],
+            Some('{') => [rest[1..].split('}').next(), None],
+            _ => [
+                rest.split(['&', ';', ' ']).next(),
+                rest.split(['&', ';', ' ', ',']).next(),
+            ],
+        };
+        values.into_iter().flatten().map(move |value| (name, value))
+    })
+}
+
 /// Where `scheme://user:password@` has its password. People leave `@` and `/` unescaped in one, so
-/// it runs to the last `@`, unless what follows the colon is a port.
+/// it runs to the last `@`.
 fn url_passwords(text: &str) -> impl Iterator<Item = Range<usize>> {
     text.match_indices("://").filter_map(|(at, separator)| {
         let start = at + separator.len();
         let url = text[start..].split(char::is_whitespace).next()?;
         let (user, rest) = url.split("://").next()?.split_once(':')?;
         let (password, _) = rest.rsplit_once('@')?;
-        let is_port = password
-            .trim_start_matches(|it: char| it.is_ascii_digit())
-            .starts_with(['/', '?']);
         let start = start + user.len() + 1;
-        (!user.contains(['/', '[']) && !is_port && !password.is_empty())
-            .then(|| start..start + password.len())
+        (!user.contains(['/', '[']) && !password.is_empty()).then(|| start..start + password.len())
     })
 }
 
@@ -173,6 +193,20 @@ mod tests {
             shown(&[("dsn", "host=db password=hunter2")], "db: hunter2"),
             "db: #"
         );
+    }
+
+    #[test]
+    fn a_password_is_found_however_its_option_spells_it() {
+        for (option, password) in [
+            ("s3://key:7/abcxyz@bucket/x", "7/abcxyz"),
+            ("pg://u:/abcxyz@h/x", "/abcxyz"),
+            ("host=h password='hun ter2' port=1", "hun ter2"),
+            ("host=h,password=hunter2,port=1", "hunter2"),
+            ("Server=h;password={a;b=c};Port=1", "a;b=c"),
+        ] {
+            assert_eq!(shown(&[("dsn", option)], &format!("<{password}>")), "<#>");
+        }
+        assert_eq!(shown(&[("password", "a\tb")], r"got a\tb"), "got #");
     }
 
     #[test]

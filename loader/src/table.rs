@@ -94,11 +94,20 @@ impl TableOptions {
         if transforms.is_empty() {
             return Ok(());
         }
-        let fault = Fault::new(format!(
-            "a native data source cannot be given partitioning, bucketing or clustering ({}); remove it, or use the source's own options",
+        Err(self.refusal(format!("a native data source cannot be given partitioning, bucketing or clustering ({}); remove it, or use the source's own options",
             transforms.join(", ")
-        ));
-        Err(Subject::new(&self.source, Secrets::default()).failed_to(Action::Create)(fault))
+        )))
+    }
+
+    /// The rows would go wherever the library puts them without options.
+    pub fn v1_sink_refusal(&self) -> Error {
+        self.refusal("this Spark or catalog drops a table's options and partitioning in `writeStream.toTable`; use `format`, `options` and `start`".to_owned())
+    }
+
+    fn refusal(&self, message: String) -> Error {
+        Subject::new(&self.source, Secrets::default()).failed_to(Action::Create)(Fault::new(
+            message,
+        ))
     }
 }
 

@@ -5,6 +5,7 @@ use ferrule_registry::{ListedSource, Session};
 use jni::objects::JByteArray;
 
 use super::entry;
+use crate::document::Identity;
 use crate::facts;
 use crate::host::{Host, Table};
 use crate::marshal::{self, JByteArrays};
@@ -76,7 +77,17 @@ entry! {
 
     fn tableIdentity(env, table: i64) -> JByteArray<'local> {
         let table = Host::get()?.handles.get::<Table>(table)?;
-        marshal::to_document(env, &(&table.found.location, table.options.with(Options::default())))
+        let (location, options) = (table.found.location.clone(), table.options.with(Options::default()));
+        marshal::to_document(env, &Identity { location, options })
+    }
+
+    fn maySeeWrite(env, read: JByteArray<'local>, written: JByteArray<'local>) -> bool {
+        let (read, written): (Identity, Identity) = (marshal::document(env, &read)?, marshal::document(env, &written)?);
+        Ok(read.location.name == written.location.name && read.options.may_share_data(&written.options))
+    }
+
+    fn refuseV1Sink(_env, table: i64) {
+        Err(Host::get()?.handles.get::<Table>(table)?.options.v1_sink_refusal().into())
     }
 
     fn checkPartitioning(env, table: i64, transforms: JByteArrays<'local>) {

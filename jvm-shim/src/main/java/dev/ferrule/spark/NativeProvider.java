@@ -4,6 +4,7 @@ import static dev.ferrule.spark.lookup.NativeSession.GENERAL;
 
 import dev.ferrule.spark.bridge.TableHandle;
 import dev.ferrule.spark.compat.CallerSettings;
+import dev.ferrule.spark.compat.Callers;
 import dev.ferrule.spark.compat.PythonSources;
 import dev.ferrule.spark.compat.SparkInternals;
 import dev.ferrule.spark.compat.V1Relation;
@@ -90,6 +91,9 @@ public abstract class NativeProvider
     }
     TableHandle table = find(SparkSession.active(), properties);
     table.checkPartitioning(partitioning);
+    if (Callers.isStreamingToV1Table()) {
+      table.refuseV1Sink();
+    }
     return new NativeTable(table, forGeneralFormat(table, properties), schema);
   }
 
@@ -107,7 +111,7 @@ public abstract class NativeProvider
     Map<String, String> properties = V1Relation.toJava(options);
     try (TableHandle table = find(context.sparkSession(), properties)) {
       StructType schema = given != null ? given : inferSchema(table);
-      return new V1Relation(context, table.name(), forGeneralFormat(table, properties), schema);
+      return new V1Relation(context, table, forGeneralFormat(table, properties), schema);
     }
   }
 

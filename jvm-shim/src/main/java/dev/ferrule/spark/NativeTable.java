@@ -8,6 +8,7 @@ import static org.apache.spark.sql.connector.catalog.TableCapability.STREAMING_W
 import static org.apache.spark.sql.connector.catalog.TableCapability.TRUNCATE;
 
 import dev.ferrule.spark.bridge.TableHandle;
+import dev.ferrule.spark.compat.Caches;
 import dev.ferrule.spark.compat.Callers;
 import dev.ferrule.spark.lookup.NativeSession;
 import dev.ferrule.spark.read.NativeScanBuilder;
@@ -30,7 +31,7 @@ import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
 /** One build of a native data source, with a table's options and schema. */
-final class NativeTable implements SupportsRead, SupportsWrite {
+final class NativeTable implements SupportsRead, SupportsWrite, Caches.Native {
   /** Without a capability Spark falls back to its V1 path, whose error does not name the cause. */
   private static final Set<TableCapability> CLAIMED =
       Set.of(BATCH_READ, MICRO_BATCH_READ, BATCH_WRITE, STREAMING_WRITE, TRUNCATE);
@@ -131,6 +132,11 @@ final class NativeTable implements SupportsRead, SupportsWrite {
         return new NativeWrite(name(), NativeTable.this::findTarget, info, overwrite);
       }
     };
+  }
+
+  @Override
+  public byte[] identity() {
+    return identity;
   }
 
   /** Spark's cache serves the plans of equal tables. */

@@ -103,6 +103,12 @@ public final class Bridge {
 
   native byte[] tableIdentity(long table);
 
+  /** Takes the identities of two tables. */
+  public native boolean maySeeWrite(byte[] read, byte[] written);
+
+  /** Always throws. */
+  native void refuseV1Sink(long table);
+
   /** Throws if the source cannot be given these transforms. */
   native void checkPartitioning(long table, byte[][] transforms);
 

@@ -38,6 +38,10 @@ public final class TableHandle extends NativeObject {
     run(table -> Bridge.get().checkPartitioning(table, Utf8.encode(shown)));
   }
 
+  public void refuseV1Sink() {
+    run(Bridge.get()::refuseV1Sink);
+  }
+
   /** Equal bytes stand for the same build and options. */
   public byte[] identity() {
     return call(Bridge.get()::tableIdentity);

@@ -1,5 +1,7 @@
 package dev.ferrule.spark.compat;
 
+import java.util.function.Predicate;
+
 /** Tells why Spark is calling, where its interfaces do not. */
 public final class Callers {
   /** Deep enough to get out of Spark's lookup, or its check of a capability. */
@@ -17,9 +19,16 @@ public final class Callers {
     return includes(".TableCapabilityCheck$");
   }
 
+  /** Whether this is {@code writeStream.toTable} on Spark's V1 path. */
+  public static boolean isStreamingToV1Table() {
+    return any(frame -> frame.getMethodName().startsWith("writeToV1Table"));
+  }
+
   private static boolean includes(String classSuffix) {
-    return StackWalker.getInstance()
-        .walk(
-            frames -> frames.limit(FRAMES).anyMatch(it -> it.getClassName().endsWith(classSuffix)));
+    return any(frame -> frame.getClassName().endsWith(classSuffix));
+  }
+
+  private static boolean any(Predicate<StackWalker.StackFrame> test) {
+    return StackWalker.getInstance().walk(frames -> frames.limit(FRAMES).anyMatch(test));
   }
 }

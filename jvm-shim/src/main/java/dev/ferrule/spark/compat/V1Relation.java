@@ -3,6 +3,7 @@ package dev.ferrule.spark.compat;
 import dev.ferrule.spark.bridge.TableHandle;
 import dev.ferrule.spark.lookup.NativeSession;
 import dev.ferrule.spark.read.NativeScanBuilder;
+import java.util.Arrays;
 import java.util.Map;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.Column;
@@ -25,16 +26,19 @@ import org.apache.spark.sql.types.StructType;
  * session catalog such as Delta's. Each scan or insert is an ordinary one with {@code
  * format("ferrule")}.
  */
-public final class V1Relation extends BaseRelation implements CatalystScan, InsertableRelation {
+public final class V1Relation extends BaseRelation
+    implements CatalystScan, InsertableRelation, Caches.Native {
   private final SQLContext context;
   private final String name;
+  private final byte[] identity;
   private final Map<String, String> options;
   private final StructType schema;
 
   public V1Relation(
-      SQLContext context, String name, Map<String, String> options, StructType schema) {
+      SQLContext context, TableHandle table, Map<String, String> options, StructType schema) {
     this.context = context;
-    this.name = name;
+    this.name = table.name();
+    this.identity = table.identity();
     this.options = options;
     this.schema = schema;
   }
@@ -96,10 +100,11 @@ public final class V1Relation extends BaseRelation implements CatalystScan, Inse
   public void insert(Dataset<Row> rows, boolean overwrite) {
     try (TableHandle table =
         new NativeSession(rows.sparkSession()).findTable(NativeSession.GENERAL, options)) {
-      table.checkPartitioning(V1Layout.ofRunningWrite(rows.sparkSession()));
+      table.checkPartitioning(V1Write.partitioning(rows.sparkSession()));
     }
     rows.write()
         .format("ferrule")
+        .options(V1Write.options(rows.sparkSession()))
         .options(options)
         .mode(overwrite ? SaveMode.Overwrite : SaveMode.Append)
         .save();
@@ -107,6 +112,24 @@ public final class V1Relation extends BaseRelation implements CatalystScan, Inse
 
   private static Column column(String name) {
     return functions.col("`" + name.replace("`", "``") + "`");
+  }
+
+  @Override
+  public byte[] identity() {
+    return identity;
+  }
+
+  /** Spark finds the cached plans of a table by equality, also to refresh them. */
+  @Override
+  public boolean equals(Object other) {
+    return other instanceof V1Relation that
+        && Arrays.equals(identity, that.identity)
+        && schema.equals(that.schema);
+  }
+
+  @Override
+  public int hashCode() {
+    return Arrays.hashCode(identity);
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.ferrule.spark.write;
 import dev.ferrule.spark.bridge.Bridge;
 import dev.ferrule.spark.bridge.NativeObject;
 import dev.ferrule.spark.bridge.TableHandle;
+import dev.ferrule.spark.compat.Caches;
 import java.util.Arrays;
 import org.apache.spark.sql.connector.write.BatchWrite;
 import org.apache.spark.sql.connector.write.DataWriterFactory;
@@ -91,6 +92,7 @@ public final class NativeWrite implements Write {
     @Override
     public void commit(WriterCommitMessage[] messages) {
       commit(BATCH_EPOCH, messages);
+      Caches.refreshReadersOf(table.identity());
     }
 
     @Override
