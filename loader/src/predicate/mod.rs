@@ -7,6 +7,7 @@
 mod domain;
 mod export;
 mod json;
+mod leaf;
 mod ranges;
 mod render;
 mod show;
