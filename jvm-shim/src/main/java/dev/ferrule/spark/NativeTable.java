@@ -8,13 +8,13 @@ import static org.apache.spark.sql.connector.catalog.TableCapability.STREAMING_W
 import static org.apache.spark.sql.connector.catalog.TableCapability.TRUNCATE;
 
 import dev.ferrule.spark.bridge.TableHandle;
+import dev.ferrule.spark.bridge.TableIdentity;
 import dev.ferrule.spark.compat.Caches;
 import dev.ferrule.spark.compat.Callers;
 import dev.ferrule.spark.lookup.NativeSession;
 import dev.ferrule.spark.read.NativeScanBuilder;
 import dev.ferrule.spark.write.NativeWrite;
 import java.util.AbstractSet;
-import java.util.Arrays;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.Set;
@@ -37,7 +37,7 @@ final class NativeTable implements SupportsRead, SupportsWrite, Caches.Native {
       Set.of(BATCH_READ, MICRO_BATCH_READ, BATCH_WRITE, STREAMING_WRITE, TRUNCATE);
 
   private final TableHandle table;
-  private final byte[] identity;
+  private final TableIdentity identity;
   private final Map<String, String> generalProperties;
   private final StructType schema;
 
@@ -49,7 +49,7 @@ final class NativeTable implements SupportsRead, SupportsWrite, Caches.Native {
 
   NativeTable(TableHandle table, Map<String, String> generalProperties, StructType schema) {
     this.table = table;
-    this.identity = table.identity();
+    this.identity = new TableIdentity(table, schema);
     this.generalProperties = generalProperties;
     this.schema = schema;
   }
@@ -135,21 +135,18 @@ final class NativeTable implements SupportsRead, SupportsWrite, Caches.Native {
   }
 
   @Override
-  public byte[] identity() {
+  public TableIdentity identity() {
     return identity;
   }
 
-  /** Spark's cache serves the plans of equal tables. */
   @Override
   public boolean equals(Object other) {
-    return other instanceof NativeTable that
-        && Arrays.equals(identity, that.identity)
-        && schema.equals(that.schema);
+    return other instanceof NativeTable that && identity.equals(that.identity);
   }
 
   @Override
   public int hashCode() {
-    return Arrays.hashCode(identity);
+    return identity.hashCode();
   }
 
   @Override

@@ -104,7 +104,7 @@ public final class Bridge {
   native byte[] tableIdentity(long table);
 
   /** Takes the identities of two tables. */
-  public native boolean maySeeWrite(byte[] read, byte[] written);
+  native boolean maySeeWrite(byte[] read, byte[] written);
 
   /** Always throws. */
   native void refuseV1Sink(long table);

@@ -1,6 +1,6 @@
 package dev.ferrule.spark.compat;
 
-import dev.ferrule.spark.bridge.Bridge;
+import dev.ferrule.spark.bridge.TableIdentity;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.CachedData;
@@ -16,8 +16,7 @@ import scala.Function1;
 public final class Caches {
   /** A table or relation of a native source. */
   public interface Native {
-    /** As {@code TableHandle} gives it. */
-    byte[] identity();
+    TableIdentity identity();
   }
 
   private Caches() {}
@@ -26,9 +25,7 @@ public final class Caches {
   public static void refreshReadersOf(byte[] written) {
     SparkSession session = SparkSession.active();
     Function1<LogicalPlan, Object> reads =
-        node ->
-            source(node) instanceof Native table
-                && Bridge.get().maySeeWrite(table.identity(), written);
+        node -> source(node) instanceof Native table && table.identity().maySeeWrite(written);
     Function1<CachedData, Object> isStale = cached -> cached.plan().exists(reads);
     try {
       Reflect.call(session.sharedState().cacheManager(), "recacheByCondition", session, isStale);

@@ -1,9 +1,10 @@
 package dev.ferrule.spark.compat;
 
 import dev.ferrule.spark.bridge.TableHandle;
+import dev.ferrule.spark.bridge.TableIdentity;
 import dev.ferrule.spark.lookup.NativeSession;
+import dev.ferrule.spark.lookup.ShortNames;
 import dev.ferrule.spark.read.NativeScanBuilder;
-import java.util.Arrays;
 import java.util.Map;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.Column;
@@ -30,7 +31,7 @@ public final class V1Relation extends BaseRelation
     implements CatalystScan, InsertableRelation, Caches.Native {
   private final SQLContext context;
   private final String name;
-  private final byte[] identity;
+  private final TableIdentity identity;
   private final Map<String, String> options;
   private final StructType schema;
 
@@ -38,7 +39,7 @@ public final class V1Relation extends BaseRelation
       SQLContext context, TableHandle table, Map<String, String> options, StructType schema) {
     this.context = context;
     this.name = table.name();
-    this.identity = table.identity();
+    this.identity = new TableIdentity(table, schema);
     this.options = options;
     this.schema = schema;
   }
@@ -77,7 +78,7 @@ public final class V1Relation extends BaseRelation
         context
             .sparkSession()
             .read()
-            .format("ferrule")
+            .format(ShortNames.GENERAL_FORMAT)
             .options(options)
             .schema(schema)
             .load()
@@ -103,7 +104,7 @@ public final class V1Relation extends BaseRelation
       table.checkPartitioning(V1Write.partitioning(rows.sparkSession()));
     }
     rows.write()
-        .format("ferrule")
+        .format(ShortNames.GENERAL_FORMAT)
         .options(V1Write.options(rows.sparkSession()))
         .options(options)
         .mode(overwrite ? SaveMode.Overwrite : SaveMode.Append)
@@ -115,21 +116,18 @@ public final class V1Relation extends BaseRelation
   }
 
   @Override
-  public byte[] identity() {
+  public TableIdentity identity() {
     return identity;
   }
 
-  /** Spark finds the cached plans of a table by equality, also to refresh them. */
   @Override
   public boolean equals(Object other) {
-    return other instanceof V1Relation that
-        && Arrays.equals(identity, that.identity)
-        && schema.equals(that.schema);
+    return other instanceof V1Relation that && identity.equals(that.identity);
   }
 
   @Override
   public int hashCode() {
-    return Arrays.hashCode(identity);
+    return identity.hashCode();
   }
 
   @Override
