@@ -110,6 +110,14 @@ def test_decimals_are_summed_exactly(source):
     assert sums.collect() == [(Decimal("99999.98"),) * 3]
 
 
+def test_wide_decimals_around_the_ends_of_their_halves(source):
+    ends = [2**63, 2**64, 3 * 2**64, 10**38 - 2]
+    values = [Decimal(sign * end + step) for end in ends for sign in (1, -1) for step in (-1, 0, 1)]
+    batch = pa.record_batch({"d": pa.array(values, pa.decimal128(38, 0))})
+    rows = source.load(batch).selectExpr("string(d)").collect()
+    assert [Decimal(text) for (text,) in rows] == values
+
+
 def test_small_values_of_a_decimal_with_a_large_scale_can_be_cast(source):
     values = pa.array(map(Decimal, ["0", "0.001", "-0.001", "1.5"]), pa.decimal128(38, 20))
     frame = source.load(pa.record_batch({"d": values})).selectExpr("cast(d as bigint)")

@@ -17,6 +17,27 @@ impl<T: ArrowNativeType> Reused<T> {
         let buffer = Buffer::from_vec(std::mem::take(&mut **self));
         self.lent.insert(buffer).clone()
     }
+
+    /// Room to overwrite, which may hold the values of an earlier batch.
+    pub fn at_least(&mut self, length: usize) -> &mut [T] {
+        self.take_back();
+        if self.values.len() < length {
+            self.values.resize(length, T::default());
+        }
+        &mut self.values
+    }
+
+    /// Returns whether the values were lent.
+    fn take_back(&mut self) -> bool {
+        let Some(lent) = self.lent.take() else {
+            return false;
+        };
+        // This fails for a batch that the library has kept.
+        self.values = lent
+            .into_vec()
+            .unwrap_or_else(|kept| Vec::with_capacity(kept.len() / size_of::<T>()));
+        true
+    }
 }
 
 impl<T> Deref for Reused<T> {
@@ -29,11 +50,7 @@ impl<T> Deref for Reused<T> {
 
 impl<T: ArrowNativeType> DerefMut for Reused<T> {
     fn deref_mut(&mut self) -> &mut Vec<T> {
-        if let Some(lent) = self.lent.take() {
-            // This fails for a batch that the library has kept.
-            self.values = lent
-                .into_vec()
-                .unwrap_or_else(|kept| Vec::with_capacity(kept.len() / size_of::<T>()));
+        if self.take_back() {
             self.values.clear();
         }
         &mut self.values
@@ -45,13 +62,15 @@ impl<T: ArrowNativeType> DerefMut for Reused<T> {
 pub(super) struct Offsets(Reused<i32>);
 
 impl Offsets {
-    pub fn extend(&mut self, lengths: impl Iterator<Item = usize>) {
+    /// Returns where the last value ends.
+    pub fn extend(&mut self, lengths: impl Iterator<Item = usize>) -> usize {
         let offsets = self.started();
         let mut end = offsets[offsets.len() - 1];
         offsets.extend(lengths.map(|length| {
             end += length as i32;
             end
         }));
+        end as usize
     }
 
     /// Where each of the last `count` values starts.

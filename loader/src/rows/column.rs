@@ -8,13 +8,12 @@ use arrow_schema::DataType;
 
 use super::buffer::{Offsets, Reused};
 use super::page::{ABSENT, Cells, Elements, Page};
+use super::strings::Strings;
 use crate::fault::{Fault, refuse};
 use crate::schema::{Field, Type};
 
 /// The most digits of a decimal that Spark keeps in its slot.
 const COMPACT_DIGITS: u8 = 18;
-/// The bytes of a vector register, and so of a short string.
-const SHORT: usize = 16;
 const OFFSET_SIZE: usize = size_of::<i32>();
 
 pub(super) struct Column {
@@ -38,7 +37,7 @@ enum Values {
     CompactDecimal(Reused<i128>),
     WideDecimal(Reused<i128>),
     Interval(Reused<IntervalMonthDayNano>),
-    Bytes(Offsets, Reused<u8>),
+    Bytes(Strings),
     Array(Offsets),
     Map(Offsets),
     Struct,
@@ -68,9 +67,7 @@ impl Column {
             } => Values::CompactDecimal(Reused::default()),
             Type::Decimal { .. } => Values::WideDecimal(Reused::default()),
             Type::CalendarInterval => Values::Interval(Reused::default()),
-            Type::String(_) | Type::Binary(_) => {
-                Values::Bytes(Offsets::default(), Reused::default())
-            }
+            Type::String(_) | Type::Binary(_) => Values::Bytes(Strings::default()),
             Type::Array(_) => Values::Array(Offsets::default()),
             Type::Map(_) => Values::Map(Offsets::default()),
             Type::Struct(_) => Values::Struct,
@@ -131,27 +128,22 @@ impl Column {
             (Values::CompactDecimal(values), _) => {
                 values.extend(cells.fixed().map(i64::from_ne_bytes).map(i128::from))
             }
-            (Values::WideDecimal(values), _) => values.extend(cells.spans().map(|span| {
-                // Big-endian and as short as can be, at the start of 16 bytes or fewer.
-                let Some(span) = span.filter(|span| !span.is_empty()) else {
-                    return 0;
-                };
-                let high = i128::from(i64::from_be_bytes(page.read(span.start))) << 64;
-                (high | i128::from(u64::from_be_bytes(page.read(span.start + 8))))
-                    >> (128 - 8 * span.len())
-            })),
+            (Values::WideDecimal(values), _) => {
+                values.extend(cells.spans().map(|span| wide_decimal(page, span)))
+            }
             (Values::Interval(values), _) => {
-                for span in cells.spans() {
+                for start in cells.starts() {
                     values.push(
-                        span.map(|span| interval(page, span.start))
+                        start
+                            .map(|start| interval(page, start))
                             .transpose()?
                             .unwrap_or_default(),
                     );
                 }
             }
-            (Values::Bytes(offsets, data), _) => {
-                append_bytes(offsets, data, page, cells.spans());
-                if self.is_text && !is_utf8(data, offsets.last(cells.len())) {
+            (Values::Bytes(strings), _) => {
+                strings.extend(page, cells.spans());
+                if self.is_text && !strings.ends_in_utf8(cells.len()) {
                     refuse!(
                         "has a string that is not valid UTF-8; cast the column to binary, or mend its values"
                     );
@@ -161,8 +153,8 @@ impl Column {
                 let mut elements = Elements::new(page, element.slot_size());
                 offsets.extend(
                     cells
-                        .spans()
-                        .map(|span| span.map_or(0, |span| elements.push(span.start))),
+                        .starts()
+                        .map(|start| start.map_or(0, |start| elements.push(start))),
                 );
                 element.append(&elements.cells())?;
             }
@@ -176,30 +168,26 @@ impl Column {
                     values.push(start + 8 + page.word(start) as usize);
                     keys.push(start + 8)
                 };
-                offsets.extend(
-                    cells
-                        .spans()
-                        .map(|span| span.map_or(0, |span| push(span.start))),
-                );
+                offsets.extend(cells.starts().map(|start| start.map_or(0, &mut push)));
                 key.append(&keys.cells())?;
                 value.append(&values.cells())?;
             }
             (Values::Struct, fields) => {
                 let starts = Vec::from_iter(
                     cells
-                        .spans()
-                        .map(|span| span.map_or(ABSENT, |span| span.start as u32)),
+                        .starts()
+                        .map(|start| start.map_or(ABSENT, |start| start as u32)),
                 );
                 Self::append_fields(fields, page, &starts, cells.nulls.as_ref())?;
             }
             (Values::Variant, parts) => {
                 for (index, part) in parts.iter_mut().enumerate() {
                     part.append_validity(cells);
-                    if let Values::Bytes(offsets, data) = &mut part.values {
+                    if let Values::Bytes(strings) = &mut part.values {
                         let spans = cells
                             .spans()
-                            .map(|span| span.map(|span| variant_parts(page, span)[index].clone()));
-                        append_bytes(offsets, data, page, spans);
+                            .map(|span| variant_parts(page, span)[index].clone());
+                        strings.extend(page, spans);
                     }
                 }
             }
@@ -221,7 +209,7 @@ impl Column {
     /// What a value adds to the column's own buffers, apart from its bits and its variable part.
     fn width(&self) -> usize {
         match self.values {
-            Values::Bytes(..) | Values::Array(_) | Values::Map(_) => OFFSET_SIZE,
+            Values::Bytes(_) | Values::Array(_) | Values::Map(_) => OFFSET_SIZE,
             _ => self.data_type.primitive_width().unwrap_or(0),
         }
     }
@@ -231,7 +219,7 @@ impl Column {
         let rows = self.validity.len();
         let other = match &self.values {
             Values::Bits(_) => rows.div_ceil(8),
-            Values::Bytes(_, data) => data.len(),
+            Values::Bytes(strings) => strings.size(),
             _ => 0,
         };
         rows.div_ceil(8)
@@ -286,7 +274,7 @@ impl Column {
             Values::Width8(values) => vec![values.lend()],
             Values::CompactDecimal(values) | Values::WideDecimal(values) => vec![values.lend()],
             Values::Interval(values) => vec![values.lend()],
-            Values::Bytes(offsets, data) => vec![offsets.lend(), data.lend()],
+            Values::Bytes(strings) => strings.lend(),
             Values::Array(offsets) | Values::Map(offsets) => vec![offsets.lend()],
             Values::Struct | Values::Variant => Vec::new(),
         };
@@ -303,39 +291,12 @@ fn child_types(data_type: &DataType) -> Vec<&DataType> {
     }
 }
 
-fn append_bytes(
-    offsets: &mut Offsets,
-    data: &mut Vec<u8>,
-    page: Page<'_>,
-    spans: impl Iterator<Item = Option<Range<usize>>>,
-) {
-    offsets.extend(spans.map(|span| {
-        let span = span.unwrap_or_default();
-        let (rest, length) = (&page.0[span.start..], span.len());
-        match rest.first_chunk::<SHORT>() {
-            // A copy of fixed size is one instruction, and any other is a call.
-            Some(chunk) if length <= SHORT => {
-                data.extend_from_slice(chunk);
-                data.truncate(data.len() - SHORT + length);
-            }
-            _ => data.extend_from_slice(&rest[..length]),
-        }
-        length
-    }));
-}
-
-/// Whether each string is, of those that begin at `starts` and end with `data`.
-fn is_utf8(data: &[u8], starts: &[i32]) -> bool {
-    let Some(&first) = starts.first() else {
-        return true;
-    };
-    let bytes = &data[first as usize..];
-    let has_boundaries = |text: &str| {
-        starts
-            .iter()
-            .all(|start| text.is_char_boundary((start - first) as usize))
-    };
-    bytes.is_ascii() || simdutf8::basic::from_utf8(bytes).is_ok_and(has_boundaries)
+/// Big-endian and as short as can be, at the start of 16 bytes or fewer.
+fn wide_decimal(page: Page<'_>, span: Range<usize>) -> i128 {
+    let high = i128::from(i64::from_be_bytes(page.read(span.start))) << 64;
+    let padded = high | i128::from(u64::from_be_bytes(page.read(span.start + 8)));
+    // A mask, because a branch on nulls would often be mispredicted.
+    padded.wrapping_shr(128 - 8 * span.len() as u32) & -i128::from(!span.is_empty())
 }
 
 fn interval(page: Page<'_>, at: usize) -> Result<IntervalMonthDayNano, Fault> {
@@ -350,6 +311,9 @@ fn interval(page: Page<'_>, at: usize) -> Result<IntervalMonthDayNano, Fault> {
 
 /// The value, which follows its size, and the metadata.
 fn variant_parts(page: Page<'_>, variant: Range<usize>) -> [Range<usize>; 2] {
+    if variant.is_empty() {
+        return [0..0, 0..0];
+    }
     let start = variant.start + size_of::<u32>();
     let end = start + u32::from_ne_bytes(page.read(variant.start)) as usize;
     [start..end, end..variant.end]

@@ -6,6 +6,7 @@
 mod buffer;
 mod column;
 mod page;
+mod strings;
 #[cfg(test)]
 mod tests;
 

@@ -5,6 +5,7 @@
 //! as its elements. The slot of a variable-length value holds its size, and its offset from the
 //! start of the row, struct or array.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use arrow_buffer::{BooleanBuffer, BooleanBufferBuilder, NullBuffer};
@@ -62,23 +63,31 @@ impl<'a> Cells<'a> {
         absent: Option<&'a NullBuffer>,
         fields: usize,
     ) -> impl Iterator<Item = Self> {
-        // One word of the bitmap from each row, and the bits that any of them has.
-        let (mut words, mut any) = (Vec::new(), 0);
+        // One byte of the bitmap from each row, and the bits that any of them has.
+        let (mut bytes, mut any) = (Vec::new(), 0);
         (0..fields).map(move |field| {
-            let bit = 1 << (field % 64);
-            if bit == 1 {
-                words.clear();
-                words.extend(
+            let bit = field % 8;
+            if bit == 0 {
+                bytes.clear();
+                bytes.extend(
                     starts
                         .iter()
-                        .map(|&start| page.word(start as usize + field / 64 * WORD)),
+                        .map(|&start| page.read::<1>(start as usize + field / 8)[0]),
                 );
-                any = words.iter().fold(0, |any, word| any | word);
+                bytes.resize(starts.len().next_multiple_of(8), 0);
+                any = bytes.iter().fold(0, |any, byte| any | byte);
             }
-            let own = (any & bit != 0).then(|| {
-                NullBuffer::new(BooleanBuffer::collect_bool(words.len(), |row| {
-                    words[row] & bit == 0
-                }))
+            let own = (any >> bit & 1 == 1).then(|| {
+                let is_valid = bytes
+                    .as_chunks()
+                    .0
+                    .iter()
+                    .map(|&rows| !gather_bit(rows, bit));
+                NullBuffer::new(BooleanBuffer::new(
+                    Vec::from_iter(is_valid).into(),
+                    0,
+                    starts.len(),
+                ))
             });
             Self {
                 page,
@@ -96,28 +105,43 @@ impl<'a> Cells<'a> {
     }
 
     /// The first bytes of each slot, which may be anything for a null.
-    pub fn fixed<const N: usize>(&self) -> impl ExactSizeIterator<Item = [u8; N]> {
+    pub fn fixed<const N: usize>(&self) -> impl ExactSizeIterator<Item = [u8; N]> + Clone {
         let (page, shift) = (self.page, self.shift);
         self.slots
             .iter()
             .map(move |&slot| page.read(slot as usize + shift))
     }
 
-    /// Where each value of variable length is. `None` for a null.
-    pub fn spans(&self) -> impl ExactSizeIterator<Item = Option<Range<usize>>> {
+    /// Where each value of variable length is. That of a null is empty, and no branch finds it.
+    pub fn spans(&self) -> impl ExactSizeIterator<Item = Range<usize>> + Clone {
         let slots = self
             .fixed()
             .map(u64::from_ne_bytes)
             .zip(self.containers)
             .enumerate();
-        slots.map(|(index, (slot, &container))| {
+        // Every bitmap here starts at its first bit.
+        let validity = self.nulls.as_ref().map_or(&[][..], NullBuffer::validity);
+        slots.map(move |(index, (slot, &container))| {
             let start = container as usize + (slot >> 32) as usize;
-            self.nulls
-                .as_ref()
-                .is_none_or(|nulls| nulls.is_valid(index))
-                .then_some(start..start + slot as u32 as usize)
+            let is_valid = validity
+                .get(index / 8)
+                .is_none_or(|bits| bits >> (index % 8) & 1 == 1);
+            select_unpredictable(is_valid, start..start + slot as u32 as usize, 0..0)
         })
     }
+
+    /// Where each value starts, of a type whose values are never empty. `None` for a null.
+    pub fn starts(&self) -> impl ExactSizeIterator<Item = Option<usize>> {
+        self.spans()
+            .map(|span| (!span.is_empty()).then_some(span.start))
+    }
+}
+
+/// The same bit of eight bytes, as one byte.
+fn gather_bit(bytes: [u8; 8], bit: usize) -> u8 {
+    let lowest_bits = u64::from_le_bytes(bytes) >> bit & 0x0101_0101_0101_0101;
+    // Each term of the factor moves one byte's bit to its place in the top byte.
+    (lowest_bits.wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8
 }
 
 /// Gathers the elements of many arrays.

@@ -1,0 +1,65 @@
+//! The values of a string or binary column.
+
+use std::ops::Range;
+
+use arrow_buffer::Buffer;
+
+use super::buffer::{Offsets, Reused};
+use super::page::Page;
+
+/// The bytes of a vector register, and so of a short string.
+const SHORT: usize = 16;
+
+#[derive(Default)]
+pub(super) struct Strings {
+    offsets: Offsets,
+    /// Longer than `size`, so that a copy neither grows it nor finds it uninitialised.
+    data: Reused<u8>,
+    size: usize,
+}
+
+impl Strings {
+    pub fn extend(&mut self, page: Page<'_>, spans: impl Iterator<Item = Range<usize>> + Clone) {
+        let mut at = self.size;
+        self.size = self.offsets.extend(spans.clone().map(|span| span.len()));
+        let target = self.data.at_least(self.size + SHORT);
+        for span in spans {
+            let (source, length) = (&page.0[span.start..], span.len());
+            match source.first_chunk::<SHORT>() {
+                // A copy of fixed size is one instruction, and any other is a call.
+                Some(chunk) if length <= SHORT => target[at..at + SHORT].copy_from_slice(chunk),
+                _ => target[at..at + length].copy_from_slice(&source[..length]),
+            }
+            at += length;
+        }
+    }
+
+    /// Whether each of the last `count` values is text.
+    pub fn ends_in_utf8(&self, count: usize) -> bool {
+        let starts = self.offsets.last(count);
+        let Some(&first) = starts.first() else {
+            return true;
+        };
+        let bytes = &self.data[first as usize..self.size];
+        let has_boundaries = |text: &str| {
+            starts
+                .iter()
+                .all(|start| text.is_char_boundary((start - first) as usize))
+        };
+        bytes.is_ascii() || simdutf8::basic::from_utf8(bytes).is_ok_and(has_boundaries)
+    }
+
+    /// The bytes of all values.
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    /// The offsets and the bytes. This is then empty.
+    pub fn lend(&mut self) -> Vec<Buffer> {
+        let size = std::mem::take(&mut self.size);
+        vec![
+            self.offsets.lend(),
+            self.data.lend().slice_with_length(0, size),
+        ]
+    }
+}
