@@ -54,11 +54,12 @@ impl Checksums {
     /// The checksum of a file that was opened at `path`, whatever is there now.
     pub fn of_file(&self, path: &Path, file: &File) -> io::Result<String> {
         let key = (path.to_owned(), FileVersion::of(&file.metadata()?));
-        self.0.get_or_insert_with(&key, || sha256(file))
+        self.0.get_or_insert_with(&key, || checksum(file))
     }
 }
 
-fn sha256(mut file: &File) -> io::Result<String> {
+/// The identity of a package or library: the SHA-256 of the whole file, in lower-case hex.
+pub fn checksum(mut file: &File) -> io::Result<String> {
     file.rewind()?;
     let mut reader = BufReader::with_capacity(READ_SIZE, file);
     let mut hasher = Sha256::new();

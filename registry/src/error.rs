@@ -1,7 +1,10 @@
 //! The registry's errors.
 
+use std::path::Path;
+
 use serde::Serialize;
 
+use crate::ABI_VERSION;
 use crate::settings::{ALLOWED_CHECKSUMS, ENABLED};
 
 /// Why a name gives no library. Serializes as Spark's error condition and its message parameters.
@@ -132,4 +135,38 @@ pub enum Error {
         checksum: String,
         path: String,
     },
+}
+
+impl Error {
+    /// The library at `path`, or at `entry` of the package there, is no usable data source.
+    pub fn invalid_library(path: &Path, entry: Option<&str>, reason: String) -> Self {
+        let path = path.display().to_string();
+        match entry {
+            Some(entry) => Self::InvalidPackagedLibrary {
+                path,
+                library: entry.to_owned(),
+                reason,
+            },
+            None => Self::InvalidLibrary { path, reason },
+        }
+    }
+
+    /// The package or library at `path` needs another ABI version.
+    pub fn unsupported_version(path: &Path, is_package: bool, version: i32) -> Self {
+        let path = path.display().to_string();
+        let (version, supported) = (version.to_string(), ABI_VERSION.to_string());
+        if is_package {
+            Self::PackageVersion {
+                path,
+                version,
+                supported,
+            }
+        } else {
+            Self::LibraryVersion {
+                path,
+                version,
+                supported,
+            }
+        }
+    }
 }

@@ -78,21 +78,22 @@ impl Folder {
 }
 
 fn list(folder: &Path) -> Vec<String> {
-    let source = |entry: fs::DirEntry| {
-        let file = entry.file_name();
-        let name = file
-            .to_str()?
-            .strip_prefix(DLL_PREFIX)?
-            .strip_prefix(STEM)?
-            .strip_suffix(DLL_SUFFIX)?;
-        is_valid_name(name).then(|| name.to_owned())
-    };
     fs::read_dir(folder)
         .into_iter()
         .flatten()
         .flatten()
-        .filter_map(source)
+        .filter_map(|entry| installed_name(&entry.file_name()))
         .collect()
+}
+
+/// The data source that an installed library with this file name provides.
+pub fn installed_name(file_name: &OsStr) -> Option<String> {
+    let name = file_name
+        .to_str()?
+        .strip_prefix(DLL_PREFIX)?
+        .strip_prefix(STEM)?
+        .strip_suffix(DLL_SUFFIX)?;
+    is_valid_name(name).then(|| name.to_owned())
 }
 
 pub(crate) fn file_name(name: &str) -> String {

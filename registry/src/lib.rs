@@ -16,8 +16,10 @@ mod installed;
 mod location;
 mod manifest;
 mod pack;
+mod path;
 mod platform;
 mod pool;
+mod reader;
 mod registry;
 mod session;
 mod settings;
@@ -27,15 +29,20 @@ mod store;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use application::Application;
+pub use checksum::checksum;
 pub use error::Error;
+pub use installed::installed_name;
 pub use location::{LocalLibrary, Location, Origin};
 pub use pack::pack;
+pub use path::{PACKAGE_EXTENSION, has_package_extension, local_path};
 pub use platform::Platform;
 pub use pool::POOL_SIZE;
+pub use reader::PackageReader;
 pub use registry::{Environment, Registry};
 pub use session::{AddedFile, Found, ListedSource, PATHS_SETTING, Session, SessionFacts, Status};
 pub use settings::Settings;
 pub use shipping::{Network, ServedCopy};
+pub use store::private_folder;
 
 /// The newest version of the data source interface that packages may ask for.
 const ABI_VERSION: i32 = 1;

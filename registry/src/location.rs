@@ -1,13 +1,13 @@
 //! Where a data source is: as the driver found it, and as a file on this node.
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Error;
 use crate::store::Unpacked;
-use crate::{ABI_VERSION, Error};
 
 /// The outcome of a lookup. It names one build, on the driver and on every executor.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -86,54 +86,29 @@ pub struct LocalLibrary<'a> {
 impl LocalLibrary<'_> {
     /// The file does not open, or is no data source.
     pub fn invalid(&self, reason: String) -> Error {
-        let path = self.shown_path();
-        match &self.unpacked {
-            Some(unpacked) => Error::InvalidPackagedLibrary {
-                path,
-                library: unpacked.entry.clone(),
-                reason,
-            },
-            None => Error::InvalidLibrary { path, reason },
-        }
+        let entry = self.unpacked.as_ref().map(|it| it.entry.as_str());
+        Error::invalid_library(self.shown_path(), entry, reason)
     }
 
     /// The library reports another ABI version.
     pub fn unsupported(&self, version: i32) -> Error {
-        let (path, version, supported) = (
-            self.shown_path(),
-            version.to_string(),
-            ABI_VERSION.to_string(),
-        );
-        match self.unpacked {
-            Some(_) => Error::PackageVersion {
-                path,
-                version,
-                supported,
-            },
-            None => Error::LibraryVersion {
-                path,
-                version,
-                supported,
-            },
-        }
+        Error::unsupported_version(self.shown_path(), self.unpacked.is_some(), version)
     }
 
     /// Another build was loaded from this path.
     pub fn replaced(&self, loaded_checksum: String) -> Error {
         Error::LibraryReplaced {
-            path: self.shown_path(),
+            path: self.shown_path().display().to_string(),
             loaded_checksum,
             checksum: self.location.checksum.clone(),
         }
     }
 
-    fn shown_path(&self) -> String {
+    fn shown_path(&self) -> &Path {
         if self.unpacked.is_some() {
             &self.location.path
         } else {
             &self.path
         }
-        .display()
-        .to_string()
     }
 }

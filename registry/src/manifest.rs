@@ -27,17 +27,12 @@ pub(crate) enum Defect {
 
 impl Defect {
     pub fn to_error(&self, package: &Path) -> Error {
-        let path = package.display().to_string();
         match self {
             Self::Invalid(reason) => Error::InvalidPackage {
-                path,
+                path: package.display().to_string(),
                 reason: reason.clone(),
             },
-            Self::Version(version) => Error::PackageVersion {
-                path,
-                version: version.to_string(),
-                supported: ABI_VERSION.to_string(),
-            },
+            Self::Version(version) => Error::unsupported_version(package, true, *version),
         }
     }
 }

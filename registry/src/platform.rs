@@ -16,7 +16,13 @@ impl Platform {
         )
     }
 
-    fn new(os: &str, arch: &str, musl: bool) -> Self {
+    /// The platform of this program.
+    pub fn current() -> Self {
+        Self::detect(std::env::consts::OS, std::env::consts::ARCH)
+    }
+
+    /// The platform of an operating system and a processor, by any of their usual names.
+    pub fn new(os: &str, arch: &str, musl: bool) -> Self {
         let (os, arch) = (os.to_lowercase(), arch.to_lowercase());
         let aliases = [
             ("linux", "linux"),

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use dashmap::DashMap;
@@ -10,8 +10,7 @@ use once_cell::sync::OnceCell;
 use tempfile::TempDir;
 
 use crate::archive::Archive;
-use crate::manifest::Defect;
-use crate::{Error, Location, Platform};
+use crate::{Error, Location, PackageReader, Platform};
 
 pub(crate) struct Store {
     temp_folder: PathBuf,
@@ -28,6 +27,16 @@ pub(crate) struct Unpacked {
     _folder: TempDir,
 }
 
+/// A new folder that only this user can enter, so that no file in it is anyone else's.
+pub fn private_folder(parent: &Path) -> io::Result<TempDir> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    builder
+        .prefix("ferrule-")
+        .tempdir_in(parent.canonicalize()?)
+}
+
 impl Store {
     pub fn new(temp_folder: PathBuf, platform: Platform) -> Self {
         Self {
@@ -37,14 +46,8 @@ impl Store {
         }
     }
 
-    /// A new folder that only this user can enter, so that no file in it is anyone else's.
     pub fn private_folder(&self) -> io::Result<TempDir> {
-        let mut builder = tempfile::Builder::new();
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-        builder
-            .prefix("ferrule-")
-            .tempdir_in(self.temp_folder.canonicalize()?)
+        private_folder(&self.temp_folder)
     }
 
     /// Runs `unpack` once for a checksum, and again if it fails. Other threads wait for it.
@@ -101,30 +104,10 @@ impl Store {
         location: &Location,
         write: impl FnOnce(&mut Archive<'_>, &str) -> io::Result<T>,
     ) -> Result<T, Error> {
-        let path = location.path.display().to_string();
-        let invalid = |reason| Defect::Invalid(reason).to_error(&location.path);
-        let mut archive = Archive::open(package).map_err(invalid)?;
-        let libraries = archive
-            .manifest()
-            .map_err(invalid)?
-            .libraries
-            .map_err(|defect| defect.to_error(&location.path))?;
-        let platform = self.platform.as_str();
-        let Some(entry) = libraries.get(platform) else {
-            let platforms = Vec::from_iter(libraries.into_keys()).join(", ");
-            return Err(Error::PackagePlatform {
-                path,
-                platform: platform.to_owned(),
-                platforms,
-            });
-        };
-        write(&mut archive, entry).map_err(|error| Error::InvalidPackagedLibrary {
-            path,
-            library: entry.clone(),
-            reason: format!(
-                "cannot unpack it into {}: {error}",
-                self.temp_folder.display()
-            ),
-        })
+        PackageReader::new(package, &location.path)?.write_library(
+            self.platform.as_str(),
+            &self.temp_folder,
+            write,
+        )
     }
 }

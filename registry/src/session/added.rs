@@ -8,10 +8,9 @@ use std::path::{Path, PathBuf};
 use percent_encoding::percent_decode_str;
 use url::Url;
 
-use super::package::has_package_extension;
 use super::view::Candidates;
 use super::{AddedFile, SessionFacts};
-use crate::{Application, Origin};
+use crate::{Application, Origin, has_package_extension};
 
 /// The scope of what was added outside any session, and is there for all.
 const APPLICATION_SCOPE: &str = "default";

@@ -4,13 +4,13 @@ use std::fs::{self, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use url::Url;
-
-use super::package::has_package_extension;
 use super::view::Candidates;
-use crate::Origin;
 use crate::manifest::MANIFEST_NAME;
 use crate::settings::comma_separated;
+use crate::{Origin, has_package_extension, local_path};
+
+const NOT_LOCAL: &str =
+    "only local paths and file: URIs can be configured; use ADD FILE or --files";
 
 pub(super) fn list(setting: &str, candidates: &mut Candidates) {
     for entry in comma_separated(setting) {
@@ -25,23 +25,11 @@ pub(super) fn list(setting: &str, candidates: &mut Candidates) {
                     }
                 }
             }
+            Err(error) if error.kind() == io::ErrorKind::Unsupported => {
+                candidates.skip(Origin::Configured, entry, NOT_LOCAL);
+            }
             Err(error) => candidates.skip(Origin::Configured, entry, error),
         }
-    }
-}
-
-fn local_path(entry: &str) -> io::Result<PathBuf> {
-    match Url::parse(entry) {
-        Ok(url) if url.scheme() == "file" => url
-            .to_file_path()
-            .map_err(|()| io::Error::other("it names another host")),
-        Ok(url) if url.has_host() || url.path().starts_with('/') && url.scheme().len() > 1 => {
-            Err(io::Error::other(
-                "only local paths and file: URIs can be configured; use ADD FILE or --files",
-            ))
-        }
-        // What remains has no scheme, a drive letter, or a colon in a relative name.
-        _ => std::path::absolute(entry),
     }
 }
 

@@ -10,8 +10,6 @@ use crate::archive::Archive;
 use crate::manifest::{Defect, Manifest};
 use crate::{Error, Location, Registry, ServedCopy};
 
-const EXTENSION: &str = "sparkpkg";
-
 /// What one version of a file says in its manifest. Reading that does not hash the file.
 pub(super) struct Package {
     pub file: Candidate,
@@ -22,11 +20,6 @@ pub(super) struct Package {
     pub reported_hidden: Arc<AtomicBool>,
     /// The copy for executors, which the session keeps while it sees this version.
     pub copy: Mutex<Option<Arc<ServedCopy>>>,
-}
-
-pub(super) fn has_package_extension(path: &Path) -> bool {
-    path.extension()
-        .is_some_and(|extension| extension.eq_ignore_ascii_case(EXTENSION))
 }
 
 impl Package {
