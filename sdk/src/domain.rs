@@ -15,7 +15,7 @@ use crate::Value;
 /// # use std::ops::Bound::{Excluded, Unbounded};
 /// # use ferrule_sdk::{Domain, Statistics, ValueRange};
 /// // What Spark sends for `price > 10`. To Spark, NaN is above every number.
-/// let above_ten = ValueRange { low: Excluded(10.0.into()), high: Unbounded };
+/// let above_ten = ValueRange::new(Excluded(10.0.into()), Unbounded);
 /// let domain = Domain::new(["price"], [above_ten]).with_nan(true);
 ///
 /// let chunk = Statistics { min: Some(1.0.into()), max: Some(4.0.into()), ..Default::default() };
@@ -32,6 +32,7 @@ pub struct Domain {
 
 /// The values between two bounds, other than NaN. A bound of 0.0 stands for -0.0 too.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct ValueRange {
     /// The lower end.
     pub low: Bound<Value>,
@@ -144,18 +145,17 @@ impl Domain {
 
 impl ValueRange {
     /// Every value but NaN.
-    pub const ALL: Self = Self {
-        low: Unbounded,
-        high: Unbounded,
-    };
+    pub const ALL: Self = Self::new(Unbounded, Unbounded);
+
+    /// The values from `low` to `high`.
+    pub const fn new(low: Bound<Value>, high: Bound<Value>) -> Self {
+        Self { low, high }
+    }
 
     /// The range of one value.
     pub fn point(value: impl Into<Value>) -> Self {
         let bound = Included(value.into());
-        Self {
-            low: bound.clone(),
-            high: bound,
-        }
+        Self::new(bound.clone(), bound)
     }
 
     /// The range's value, if both ends are that value.

@@ -1,13 +1,17 @@
 //! The export macro, and the description of a source that it builds.
 
 use std::any::Any;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use arrow_schema::{Schema, SchemaRef};
 use ferrule_abi::*;
 
 use crate::erased::{AnyBatchRead, AnyStreamReader, AnyTaskWriter, AnyWriter};
-use crate::{Batches, Context, Epoch, Options, Result, StreamScan, Task, WriteJob, wire};
+use crate::ffi::guard;
+use crate::{
+    Batches, Context, DataSource, Epoch, Operation, Options, Result, StreamScan, Task, WriteJob,
+    anyhow, spark_field, wire,
+};
 
 /// Exports data sources under their names. Use it once in a `cdylib`.
 ///
@@ -15,13 +19,44 @@ use crate::{Batches, Context, Epoch, Options, Result, StreamScan, Task, WriteJob
 /// `spark_ds_init`. What a source can do follows from the traits that its type implements.
 ///
 /// The build fails under `panic = "abort"`, where a panic would end the whole executor.
+///
+/// # The init hook
+///
+/// `init = function` before the pairs names a `fn() -> Result<()>` that runs once in each process,
+/// on the driver and on executors, before any other code of the sources. It can log. If it fails or
+/// panics it is not tried again, and each query in that process fails with its message.
+///
+/// ```standalone_crate
+/// # use ferrule_sdk::prelude::*;
+/// # struct Orders;
+/// # impl DataSource for Orders {
+/// #     fn new(_: &Options) -> Result<Self> { Ok(Self) }
+/// # }
+/// # type Invoices = Orders;
+/// fn set_up() -> Result<()> {
+///     log::info!("version {}", env!("CARGO_PKG_VERSION"));
+///     Ok(())
+/// }
+///
+/// export!(init = set_up, "orders" => Orders, "invoices" => Invoices);
+/// # fn main() {}
+/// ```
 #[macro_export]
 macro_rules! export {
-    ($($name:literal => $source:ty),+ $(,)?) => {
+    ($(init = $init:expr,)? $($name:literal => $source:ty),+ $(,)?) => {
         #[cfg(not(panic = "unwind"))]
         ::core::compile_error!(
             "a data source needs `panic = \"unwind\"`: otherwise a panic ends Spark's JVM"
         );
+
+        // `ferrule pack` reads the names here, since it cannot load a library for another platform.
+        const _: () = {
+            const NAMES: &str = ::core::concat!($($name, "\0"),+);
+            #[used]
+            #[cfg_attr(target_vendor = "apple", unsafe(link_section = "__DATA,__ferrule"))]
+            #[cfg_attr(not(target_vendor = "apple"), unsafe(link_section = ".ferrule"))]
+            static SOURCES: [u8; NAMES.len()] = *NAMES.as_bytes().first_chunk().unwrap();
+        };
 
         /// The entry point that Spark calls.
         ///
@@ -48,6 +83,11 @@ macro_rules! export {
                         stream_write: <$crate::__private::Probe<$source>>::STREAM_WRITE,
                     }
                 ),+];
+
+                $(fn prepare() -> $crate::Result<()> {
+                    static __HOOK: $crate::__private::InitHook = $crate::__private::InitHook::new();
+                    __HOOK.run($init)
+                })?
             }
             // SAFETY: the caller's promise is passed on.
             unsafe { $crate::__private::init::<__Exports>(host, library) }
@@ -59,10 +99,43 @@ macro_rules! export {
 pub trait Library {
     /// In the order of the macro's arguments.
     const EXPORTS: &'static [Export];
+
+    /// Comes first in each call that needs no handle. It is not part of `spark_ds_init`, whose
+    /// failure has no way to carry a message.
+    fn prepare() -> Result<()> {
+        Ok(())
+    }
 }
 
-/// A value of some [`DataSource`](crate::DataSource) type.
-pub type Instance = dyn Any + Send + Sync;
+/// The outcome of a library's init hook.
+#[derive(Default)]
+pub struct InitHook(OnceLock<Result<(), String>>);
+
+impl InitHook {
+    /// One that has not run.
+    pub const fn new() -> Self {
+        Self(OnceLock::new())
+    }
+
+    /// Runs `hook` the first time. Other threads wait for it.
+    pub fn run(&self, hook: fn() -> Result<()>) -> Result<()> {
+        let outcome = self.0.get_or_init(|| guard(hook)).clone();
+        outcome.map_err(|message| anyhow!("the library failed to initialize: {message}"))
+    }
+}
+
+/// A value of some [`DataSource`] type.
+pub trait AnySource: Any + Send + Sync {
+    fn allows(&self, operation: Operation) -> bool;
+}
+
+impl<S: DataSource> AnySource for S {
+    fn allows(&self, operation: Operation) -> bool {
+        self.supports(operation)
+    }
+}
+
+pub type Instance = dyn AnySource;
 
 pub type Create = fn(&Options) -> Result<Arc<Instance>>;
 pub type Infer = fn(&Instance) -> Result<Schema>;
@@ -76,7 +149,7 @@ type StartTask = fn(&[u8], SchemaRef, Option<Epoch>, Task) -> Result<Box<AnyTask
 pub struct Export {
     /// The name in `format(...)`.
     pub name: &'static str,
-    /// See [`DataSource`](crate::DataSource).
+    /// See [`DataSource`].
     pub create: Create,
     /// See [`InferSchema`](crate::InferSchema).
     pub infer_schema: Option<Infer>,
@@ -133,21 +206,34 @@ impl Export {
         Self::find(exports, &wire::decode::<String>(state)?)
     }
 
-    pub(crate) fn capabilities(&self) -> u64 {
-        let write = |writing: Option<Writing>, append, overwrite| match writing {
-            Some(writing) if writing.can_overwrite => append | overwrite,
-            Some(_) => append,
-            None => 0,
+    /// What the traits offer and the options of `source` allow.
+    pub(crate) fn capabilities(&self, source: &Instance) -> u64 {
+        use Operation::*;
+
+        let bit = |is_implemented: bool, operation, bit| {
+            if is_implemented && source.allows(operation) {
+                bit
+            } else {
+                0
+            }
+        };
+        let write = |writing: Option<Writing>, (any, any_bit), (overwrite, overwrite_bit)| {
+            let any_bit = bit(writing.is_some(), any, any_bit);
+            let can_overwrite = any_bit != 0 && writing.is_some_and(|it| it.can_overwrite);
+            any_bit | bit(can_overwrite, overwrite, overwrite_bit)
         };
         let stream_read = SPARK_DS_MICRO_BATCH_READ | SPARK_DS_ADMISSION_CONTROL;
-        let (batch, stream) = (self.batch_write, self.stream_write);
-        self.batch_read.map_or(0, |_| SPARK_DS_BATCH_READ)
-            | self.stream_read.map_or(0, |_| stream_read)
-            | write(batch, SPARK_DS_BATCH_WRITE, SPARK_DS_BATCH_TRUNCATE)
+        bit(self.batch_read.is_some(), BatchRead, SPARK_DS_BATCH_READ)
+            | bit(self.stream_read.is_some(), StreamRead, stream_read)
             | write(
-                stream,
-                SPARK_DS_STREAMING_WRITE,
-                SPARK_DS_STREAMING_TRUNCATE,
+                self.batch_write,
+                (BatchWrite, SPARK_DS_BATCH_WRITE),
+                (BatchOverwrite, SPARK_DS_BATCH_TRUNCATE),
+            )
+            | write(
+                self.stream_write,
+                (StreamWrite, SPARK_DS_STREAMING_WRITE),
+                (StreamOverwrite, SPARK_DS_STREAMING_TRUNCATE),
             )
     }
 
@@ -155,25 +241,28 @@ impl Export {
         let infer = self
             .infer_schema
             .with_context(|| format!("`{}` cannot infer a schema: give one", self.name))?;
-        infer(source)
+        let Schema { fields, metadata } = infer(source)?;
+        let fields = fields.iter().map(|field| spark_field(field));
+        let fields = fields.collect::<Result<Vec<_>>>()?;
+        Ok(Schema::new_with_metadata(fields, metadata))
     }
 
     pub(crate) fn batch_reading(&self) -> Result<BatchReading> {
-        self.require(self.batch_read, "batch reads")
+        self.require(self.batch_read, Operation::BatchRead)
     }
 
     pub(crate) fn stream_reading(&self) -> Result<StreamReading> {
-        self.require(self.stream_read, "streaming reads")
+        self.require(self.stream_read, Operation::StreamRead)
     }
 
     pub(crate) fn writing(&self, query_id: Option<&str>) -> Result<Writing> {
         match query_id {
-            None => self.require(self.batch_write, "batch writes"),
-            Some(_) => self.require(self.stream_write, "streaming writes"),
+            None => self.require(self.batch_write, Operation::BatchWrite),
+            Some(_) => self.require(self.stream_write, Operation::StreamWrite),
         }
     }
 
-    fn require<T>(&self, operation: Option<T>, what: &str) -> Result<T> {
-        operation.with_context(|| format!("`{}` does not support {what}", self.name))
+    fn require<T>(&self, entry: Option<T>, what: Operation) -> Result<T> {
+        entry.with_context(|| format!("`{}` does not support {what}", self.name))
     }
 }

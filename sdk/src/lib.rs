@@ -5,11 +5,7 @@
 //! the crate as a `cdylib`.
 //!
 //! ```
-//! use std::sync::Arc;
-//!
-//! use ferrule_sdk::arrow_array::{RecordBatch, StringArray};
-//! use ferrule_sdk::arrow_schema::{DataType, Field, Schema, SchemaRef};
-//! use ferrule_sdk::{BatchRead, Batches, DataSource, InferSchema, Options, Plan, Result, Scan, Task};
+//! use ferrule_sdk::prelude::*;
 //!
 //! struct Words {
 //!     text: String,
@@ -36,25 +32,35 @@
 //!     }
 //!
 //!     fn read((): (), line: String, _: SchemaRef, _: Task) -> Result<impl Batches> {
-//!         let words = StringArray::from_iter_values(line.split(' ').collect::<Vec<_>>());
-//!         let batch = RecordBatch::try_from_iter([("word", Arc::new(words) as _)])?;
+//!         let batch = record_batch!(("word", Utf8, Vec::from_iter(line.split(' '))))?;
 //!         Ok(std::iter::once(Ok(batch)))
 //!     }
 //! }
 //!
-//! ferrule_sdk::export!("words" => Words);
+//! export!("words" => Words);
 //! # fn main() {}
 //! ```
 //!
+//! A source may use any Arrow type but a union. The SDK tells Spark the nearest one that it has
+//! ([`spark_field`]), and converts each batch exactly or fails with the column's name. A batch that
+//! needs nothing is not copied.
+//!
 //! An error or a panic fails the query, with its message and causes, and leaves the library usable.
 //! The macros of [`log`] write to Spark's log, from any thread.
+//!
+//! The crate `ferrule-harness` runs a connector through Ferrule's loader under `cargo test`. To call
+//! one method alone, build its inputs with [`Options::from_iter`], [`Scan::new`], [`Domain::new`],
+//! [`Task::new`], [`WriteJob::new`] and the like.
 
 mod conform;
+mod convert;
 mod domain;
 mod erased;
 mod export;
 #[allow(unsafe_code)]
 mod ffi;
+mod layout;
+mod once;
 mod options;
 mod path;
 mod probe;
@@ -68,23 +74,47 @@ mod write;
 pub use anyhow::{Context, Error, Result, anyhow, bail, ensure};
 pub use {arrow_array, arrow_buffer, arrow_schema, log};
 
-pub use conform::check_column;
+pub use convert::{check_column, convert_column, spark_field};
 pub use domain::{Domain, Statistics, ValueRange};
 pub use ffi::Task;
 pub use options::Options;
 pub use path::local_path;
 pub use read::{BatchRead, Batches, Plan, Scan};
-pub use source::{DataSource, InferSchema};
+pub use source::{DataSource, InferSchema, Operation};
 pub use stream::{ReadLimit, StreamRead, StreamReader, StreamScan};
 pub use value::Value;
 pub use write::{Abort, BatchWrite, Epoch, StreamWrite, TaskWriter, WriteJob, WriteMode, Writer};
+
+/// All that a small connector needs, but for Arrow's concrete arrays.
+pub mod prelude {
+    pub use std::sync::Arc;
+
+    pub use arrow_array::cast::AsArray;
+    pub use arrow_array::{Array, ArrayRef, RecordBatch, record_batch};
+    pub use arrow_schema::{DataType, Field, Schema, SchemaRef};
+
+    pub use crate::{
+        Abort, BatchRead, BatchWrite, Batches, Context, DataSource, Domain, Epoch, InferSchema,
+        Operation, Options, Plan, ReadLimit, Result, Scan, Statistics, StreamRead, StreamReader,
+        StreamScan, StreamWrite, Task, TaskWriter, Value, ValueRange, WriteJob, WriteMode, Writer,
+        anyhow, bail, ensure, export, log,
+    };
+}
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/writing-a-connector.md")]
+struct Manual;
 
 /// What the expansion of [`export!`] needs. Not part of the API.
 #[doc(hidden)]
 pub mod __private {
     pub use ferrule_abi::{SparkDsHost, SparkDsLibrary};
 
-    pub use crate::export::{Export, Library};
+    pub use crate::export::{Export, InitHook, Library};
     pub use crate::ffi::init;
     pub use crate::probe::{Lacks, Probe};
 }

@@ -1,5 +1,6 @@
 //! Finds out which traits a source implements.
 
+use std::any::Any;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
@@ -39,7 +40,7 @@ impl<S: DataSource> Probe<S> {
     pub const CREATE: Create = |options| Ok(Arc::new(S::new(options)?));
 
     fn source(instance: &Instance) -> &S {
-        instance.downcast_ref().expect(OWN_TYPE)
+        (instance as &dyn Any).downcast_ref().expect(OWN_TYPE)
     }
 }
 
@@ -51,7 +52,7 @@ impl<S: InferSchema> Probe<S> {
 impl<S: BatchRead> Probe<S> {
     /// `S` has [`BatchRead`].
     pub const BATCH_READ: Option<BatchReading> = Some(BatchReading {
-        planner: |instance| instance.downcast::<S>().expect(OWN_TYPE),
+        planner: |instance| Arc::downcast::<S>(instance).expect(OWN_TYPE),
         read: |mut state, mut partition, schema, task| {
             let (state, partition) = (decode(&mut state)?, decode(&mut partition)?);
             Ok(Box::new(S::read(state, partition, schema, task)?))

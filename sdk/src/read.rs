@@ -33,8 +33,8 @@ pub trait BatchRead: DataSource {
     /// the same time, and expects the same rows.
     ///
     /// `schema` has the columns that the query needs, possibly none. Each batch must hold them
-    /// under the same names, in any order; other columns are dropped. Strings and binaries may be
-    /// plain, large or views, alike in all batches of a partition. Slices are welcome.
+    /// under the same names, in any order; other columns are dropped. A column may be a slice, and
+    /// have any Arrow type that [converts](crate::convert_column) to the schema's.
     fn read(
         state: Self::State,
         partition: Self::Partition,

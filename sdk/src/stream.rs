@@ -76,7 +76,7 @@ pub trait StreamReader: Send + 'static {
     ) -> Result<Plan<Self::State, Self::Partition>>;
 
     /// Learns that nothing up to `end` will be asked for again. The call comes when a later
-    /// micro-batch starts, and may be left out or repeated.
+    /// micro-batch starts, and may be left out, or repeated after a restart.
     fn commit_offset(&mut self, _end: Self::Offset) -> Result<()> {
         Ok(())
     }
@@ -100,11 +100,15 @@ pub struct ReadLimit<Offset> {
     pub run_end: Option<Offset>,
 }
 
+impl<Offset> ReadLimit<Offset> {
+    /// A limit of rows, of an offset, of both or of neither.
+    pub fn new(max_rows: Option<NonZeroU64>, run_end: Option<Offset>) -> Self {
+        Self { max_rows, run_end }
+    }
+}
+
 impl<Offset> Default for ReadLimit<Offset> {
     fn default() -> Self {
-        Self {
-            max_rows: None,
-            run_end: None,
-        }
+        Self::new(None, None)
     }
 }

@@ -55,6 +55,7 @@ impl WriteJob {
 
 /// What a write does with the rows that are there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum WriteMode {
     /// Keeps them.
     Append,
@@ -67,6 +68,7 @@ pub enum WriteMode {
 /// After a failure, Spark writes the last micro-batch again, even if it was committed. A sink is
 /// exactly-once if it records the epoch along with the rows, and ignores an epoch that it has.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Epoch {
     /// The query, which is the same after a restart.
     pub query_id: String,
@@ -74,7 +76,18 @@ pub struct Epoch {
     pub id: u64,
 }
 
+impl Epoch {
+    /// The micro-batch `id` of a query.
+    pub fn new(query_id: impl Into<String>, id: u64) -> Self {
+        let query_id = query_id.into();
+        Self { query_id, id }
+    }
+}
+
 /// The driver's part of a write. Each `epoch` is `None` in a batch write.
+///
+/// Whatever the host repeats, a writer gets at most one `commit` and one `abort`, and no `abort`
+/// after a `commit` that succeeded. A replayed [`Epoch`] comes with a new writer.
 pub trait Writer: Send + 'static {
     /// What all tasks need to know, or `()`.
     type State: Serialize + DeserializeOwned + 'static;
@@ -118,17 +131,27 @@ pub struct Abort<Message> {
     pub rejected: bool,
 }
 
-impl<Message> Default for Abort<Message> {
-    fn default() -> Self {
+impl<Message> Abort<Message> {
+    /// The abort of a write whose tasks have run.
+    pub fn new(messages: Vec<Option<Message>>, epoch: Option<Epoch>) -> Self {
         Self {
-            messages: Vec::new(),
-            epoch: None,
+            messages,
+            epoch,
             rejected: false,
         }
     }
 }
 
+impl<Message> Default for Abort<Message> {
+    fn default() -> Self {
+        Self::new(Vec::new(), None)
+    }
+}
+
 /// One attempt's part of a write.
+///
+/// It gets at most one `commit`, and none after a `write` that failed; at most one `abort`, and none
+/// after a `commit` that succeeded; and no `write` after either.
 pub trait TaskWriter: Send {
     /// See [`Writer::Message`].
     type Message;

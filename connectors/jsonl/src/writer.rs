@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use ferrule_sdk::arrow_schema::SchemaRef;
 use ferrule_sdk::{
-    Abort, Context, Epoch, Result, Task, TaskWriter, WriteJob, WriteMode, Writer, ensure, log,
+    Abort, Context, Epoch, Result, Task, TaskWriter, WriteJob, WriteMode, Writer, bail, ensure, log,
 };
 use fs_err as fs;
 use uuid::Uuid;
@@ -59,7 +59,7 @@ impl FolderWriter {
     fn publish(&self, parts: &[Part], epoch: Option<Epoch>) -> Result<()> {
         let mut state = self.folder.state()?;
         if let Some(epoch) = epoch.filter(|epoch| !state.advance(epoch)) {
-            let Epoch { query_id, id } = epoch;
+            let Epoch { query_id, id, .. } = epoch;
             log::info!("epoch {id} of query {query_id} is already published");
             return Ok(());
         }
@@ -68,6 +68,7 @@ impl FolderWriter {
             WriteMode::Append if parts.iter().all(Part::is_empty) => return Ok(()),
             WriteMode::Append => Vec::new(),
             WriteMode::Overwrite => files,
+            other => bail!("the mode {other:?} is not supported"),
         };
         let commit = Commit::of(&self.folder);
         commit.publish(parts, &old, &state)?;

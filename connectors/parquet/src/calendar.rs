@@ -41,7 +41,7 @@ impl Calendar {
         }
     }
 
-    /// Checks an array of a Spark type, but not its children.
+    /// Checks a freshly decoded array of a Spark type.
     pub fn check(self, array: &dyn Array) -> Result<()> {
         match array.data_type() {
             DataType::Date32 if self.legacy_dates => {
@@ -55,6 +55,12 @@ impl Calendar {
                 let times = array.as_primitive::<TimestampMicrosecondType>();
                 let is_old = times.iter().flatten().any(|t| t < FIRST_COMMON_MICROSECOND);
                 refuse_if(is_old, "a timestamp before 1900")
+            }
+            DataType::List(_) => self.check(array.as_list::<i32>().values()),
+            DataType::Map(..) => self.check(array.as_map().entries()),
+            DataType::Struct(_) => {
+                let mut fields = array.as_struct().columns().iter();
+                fields.try_for_each(|field| self.check(field))
             }
             _ => Ok(()),
         }

@@ -7,8 +7,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use ferrule_sdk::arrow_array::{RecordBatch, RecordBatchOptions};
-use ferrule_sdk::arrow_schema::{Field, Fields, Schema};
-use ferrule_sdk::{Batches, Context, Result, check_column, ensure};
+use ferrule_sdk::arrow_schema::{Field, FieldRef, Fields, Schema};
+use ferrule_sdk::{Batches, Context, Result, check_column, convert_column, ensure};
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{
     ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder,
@@ -16,7 +16,6 @@ use parquet::arrow::arrow_reader::{
 use parquet::file::metadata::{FileMetaData, ParquetStatisticsPolicy};
 
 use crate::calendar::Calendar;
-use crate::convert::convert;
 use crate::spark_schema;
 use crate::split::Piece;
 use crate::types::ColumnType;
@@ -79,7 +78,7 @@ impl ParquetFile {
         let row_counts = row_groups.clone().map(|i| metadata.row_group(i).num_rows());
         let expected_rows: i64 = row_counts.sum();
 
-        let (mask, decoded, schema) = self.project(wanted)?;
+        let (mask, decoded, fields) = self.project(wanted)?;
         let calendar = Calendar::of(self.footer());
         let options = ArrowReaderOptions::new().with_schema(Arc::new(decoded));
         let metadata = ArrowReaderMetadata::try_new(metadata, options)?;
@@ -90,7 +89,7 @@ impl ParquetFile {
             .with_batch_size(BATCH_ROWS)
             .build()?;
 
-        let (schema, mut rows) = (Arc::new(schema), 0);
+        let mut rows = 0;
         let mut next = move || {
             let Some(batch) = reader.next().transpose()? else {
                 ensure!(
@@ -100,20 +99,13 @@ impl ParquetFile {
                 return Ok(None);
             };
             rows += batch.num_rows() as i64;
-            let columns = iter::zip(batch.columns(), schema.fields()).map(|(column, field)| {
-                convert(column, field.data_type(), calendar)
-                    .with_context(|| format!("column `{}`", field.name()))
-            });
-            let columns = columns.collect::<Result<_>>()?;
-            let options = RecordBatchOptions::new().with_row_count(Some(batch.num_rows()));
-            let batch = RecordBatch::try_new_with_options(schema.clone(), columns, &options)?;
-            Ok(Some(batch))
+            convert(&batch, &fields, calendar).map(Some)
         };
         Ok(iter::from_fn(move || next().transpose()))
     }
 
-    /// The columns to read, the whole schema to decode with, and the schema of the result.
-    fn project(&self, wanted: &Schema) -> Result<(ProjectionMask, Schema, Schema)> {
+    /// The columns to read, the whole schema to decode with, and what Spark wants of each column.
+    fn project(&self, wanted: &Schema) -> Result<(ProjectionMask, Schema, Fields)> {
         let mut decoded = self.metadata.schema().fields().to_vec();
         let (mut indices, mut fields) = (Vec::new(), Vec::new());
         for (index, name) in self.columns()? {
@@ -123,18 +115,18 @@ impl ParquetFile {
             let column = self.column_type(index)?;
             check_column(wanted, &column.spark).context("types are not converted")?;
             decoded[index] = Arc::new(Field::clone(&decoded[index]).with_data_type(column.decoded));
-            fields.push(Field::new(name, column.spark, true));
+            fields.push(wanted.clone());
             indices.push(index);
         }
-        let schema = Schema::new(fields);
+        let fields = Fields::from(fields);
         for name in wanted.fields().iter().map(|field| field.name()) {
             ensure!(
-                schema.column_with_name(name).is_some(),
+                fields.find(name).is_some(),
                 "it has no column `{name}`: each file must have each column, in the same letter case"
             );
         }
         let mask = ProjectionMask::roots(self.metadata.parquet_schema(), indices);
-        Ok((mask, Schema::new(decoded), schema))
+        Ok((mask, Schema::new(decoded), fields))
     }
 
     /// The positions and names of the top-level columns.
@@ -165,4 +157,21 @@ impl ParquetFile {
     fn footer(&self) -> &FileMetaData {
         self.metadata.metadata().file_metadata()
     }
+}
+
+/// The SDK would convert the batch anyway, but could not say which file a bad value is from.
+fn convert(batch: &RecordBatch, wanted: &Fields, calendar: Calendar) -> Result<RecordBatch> {
+    let column = |(column, field): (_, &FieldRef)| {
+        let (name, column) = (field.name(), convert_column(field, column)?);
+        let checked = calendar.check(&column);
+        checked.with_context(|| format!("column `{name}`"))?;
+        Ok((Field::new(name, column.data_type().clone(), true), column))
+    };
+    let columns = iter::zip(batch.columns(), wanted).map(column);
+    let (fields, columns): (Vec<_>, _) = columns.collect::<Result<_>>()?;
+    let options = RecordBatchOptions::new().with_row_count(Some(batch.num_rows()));
+    let schema = Arc::new(Schema::new(fields));
+    Ok(RecordBatch::try_new_with_options(
+        schema, columns, &options,
+    )?)
 }

@@ -5,7 +5,6 @@
 #![forbid(unsafe_code)]
 
 mod calendar;
-mod convert;
 mod file;
 mod listing;
 mod options;

@@ -7,7 +7,7 @@ use std::iter;
 use std::sync::Arc;
 
 use ferrule_sdk::arrow_schema::{DataType, Field, FieldRef, Fields, TimeUnit};
-use ferrule_sdk::{Result, bail, ensure};
+use ferrule_sdk::{Result, bail, ensure, spark_field};
 use parquet::basic::{ConvertedType, LogicalType, Repetition, Type as PhysicalType};
 use parquet::schema::types::Type;
 
@@ -89,27 +89,28 @@ impl ColumnType {
             decoded: default.clone(),
             spark,
         };
+        let by_the_sdk = || {
+            let converted = spark_field(&Field::new(field.name(), default.clone(), true));
+            converted.map(|field| field.data_type().clone())
+        };
         let info = field.get_basic_info();
         let (physical, logical) = (field.get_physical_type(), info.logical_type_ref());
         Ok(match default {
             Boolean | Int8 | Int16 | Int32 | Int64 | Float32 | Float64 | Date32
             | Decimal128(..) => decode_as(default.clone()),
-            UInt8 => convert_to(Int16),
-            UInt16 => convert_to(Int32),
-            UInt32 => convert_to(Int64),
-            UInt64 => convert_to(Decimal128(20, 0)),
+            UInt8 | UInt16 | UInt32 | UInt64 => convert_to(by_the_sdk()?),
             Null if physical == PhysicalType::INT32 => convert_to(Int32),
             // Views point into the pages and dictionaries, so no text is copied.
             Utf8 => decode_as(Utf8View),
             Binary if info.converted_type() == ConvertedType::ENUM => decode_as(Utf8View),
             Binary if matches!(logical, None | Some(LogicalType::Bson)) => decode_as(BinaryView),
-            FixedSizeBinary(_) if logical.is_none() => convert_to(BinaryView),
+            FixedSizeBinary(_) if logical.is_none() => convert_to(by_the_sdk()?),
             // The default, nanoseconds, would overflow outside the years 1677 to 2262.
             Timestamp(..) if physical == PhysicalType::INT96 => {
                 decode_as(Timestamp(TimeUnit::Microsecond, Some("UTC".into())))
             }
-            Timestamp(TimeUnit::Millisecond | TimeUnit::Microsecond, zone) => {
-                convert_to(Timestamp(TimeUnit::Microsecond, zone.clone()))
+            Timestamp(TimeUnit::Millisecond | TimeUnit::Microsecond, _) => {
+                convert_to(by_the_sdk()?)
             }
             _ => match (default, logical) {
                 (Binary | FixedSizeBinary(_), Some(logical)) => {

@@ -127,7 +127,7 @@ mod tests {
             };
             let bounds: Vec<Bound<Value>> = numbers.into_iter().enumerate().map(bound).collect();
             let pairs = bounds.as_chunks().0.iter().cloned();
-            Domain::new(["id"], pairs.map(|[low, high]| ValueRange { low, high }))
+            Domain::new(["id"], pairs.map(|[low, high]| ValueRange::new(low, high)))
         })
     }
 

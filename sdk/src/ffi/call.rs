@@ -5,7 +5,7 @@ use std::ffi::{CString, c_char, c_int, c_void};
 
 use ferrule_abi::SparkDsSink;
 
-use super::guard::{drop_guarded, guard};
+use super::guard::{c_string, drop_guarded, guard};
 use crate::Result;
 use crate::erased::EncodedPlan;
 
@@ -15,7 +15,7 @@ thread_local! {
 
 pub(super) fn status(work: impl FnOnce() -> Result<()>) -> c_int {
     let Err(message) = guard(work) else { return 0 };
-    LAST_ERROR.set(message);
+    LAST_ERROR.set(c_string(&message));
     1
 }
 

@@ -8,11 +8,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use crate::{Error, Result};
 
 /// Runs code that the host called. After a failure, what it was working on is only aborted or dropped.
-pub(super) fn guard<T>(work: impl FnOnce() -> Result<T>) -> Result<T, CString> {
+pub(crate) fn guard<T>(work: impl FnOnce() -> Result<T>) -> Result<T, String> {
     // An error's `Display` and `Drop` are the author's code too.
     catch_unwind(AssertUnwindSafe(|| work().map_err(describe_error)))
         .unwrap_or_else(|payload| Err(describe_panic(payload)))
-        .map_err(|message| c_string(&message))
 }
 
 /// Drops `value` for a callback that has no way to fail.
@@ -22,7 +21,7 @@ pub(super) fn drop_guarded<T>(value: T) {
         Ok(())
     });
     if let Err(message) = dropped {
-        log::error!("while freeing a value, {}", message.to_string_lossy());
+        log::error!("while freeing a value, {message}");
     }
 }
 

@@ -11,15 +11,17 @@ use super::call::{handle, into_handle, send_plan, status};
 use super::source::Source;
 use super::{TaskLease, domain, stream};
 use crate::conform::Conformed;
-use crate::erased::AnyBatchRead;
+use crate::erased::{AnyBatchRead, EncodedPlan};
 use crate::export::{Export, Library};
-use crate::{Context, Result, Scan, bail};
+use crate::once::Once;
+use crate::{Context, Operation, Result, Scan, bail};
 
 /// What a reader handle points at. It may outlive the source handle.
 pub(super) struct Reader {
     export: &'static Export,
     source: Arc<dyn AnyBatchRead>,
     scan: Scan,
+    plan: Once<EncodedPlan>,
 }
 
 pub(super) unsafe extern "C" fn create_reader(
@@ -30,14 +32,17 @@ pub(super) unsafe extern "C" fn create_reader(
 ) -> c_int {
     status(|| {
         // SAFETY: the handle is open, and the arguments live for the call.
-        let (Source { export, instance }, schema) = unsafe {
+        let (source, schema) = unsafe {
             sized(info)?;
-            (handle(source), arguments::schema(schema)?)
+            (handle::<Source>(source), arguments::schema(schema)?)
         };
+        let planner = source.export.batch_reading()?.planner;
+        source.permit(Operation::BatchRead)?;
         let reader = Reader {
-            export,
-            source: (export.batch_reading()?.planner)(instance.clone()),
+            export: source.export,
+            source: planner(source.instance.clone()),
             scan: Scan::new(schema),
+            plan: Once::default(),
         };
         // SAFETY: the output is writable.
         unsafe { out.write(into_handle(reader)) };
@@ -55,6 +60,7 @@ pub(super) unsafe extern "C" fn push_domains(
         // SAFETY: the handle is open, and the list lives for the call.
         let (Reader { source, scan, .. }, domains) =
             unsafe { (handle(reader), list(domains, count)?) };
+        scan.domains.clear();
         for (index, &domain) in domains.iter().enumerate() {
             // SAFETY: the domain is the host's.
             let domain = unsafe { domain::import(domain, &scan.full_schema) }?;
@@ -109,9 +115,10 @@ pub(super) unsafe extern "C" fn partitions(
         // SAFETY: the handle is open, and the argument lives for the call.
         let (reader, _) = unsafe { (handle::<Reader>(reader), sized(info)?) };
         let prefix = reader.export.state_prefix()?;
-        let plan = reader.source.plan(&reader.scan, prefix)?;
+        let make_plan = || reader.source.plan(&reader.scan, prefix);
+        let plan = reader.plan.run((), make_plan)?;
         // SAFETY: the sinks are this call's.
-        unsafe { send_plan(add_partition, set_state, context, &plan) };
+        unsafe { send_plan(add_partition, set_state, context, plan) };
         Ok(())
     })
 }
@@ -131,6 +138,7 @@ pub(super) unsafe extern "C" fn read<L: Library>(
             let schema = arguments::schema(info.schema)?;
             (TaskLease::new(task)?, info.kind, schema, state, partition)
         };
+        L::prepare()?;
         let export = Export::of_state(L::EXPORTS, &mut state)?;
         let read = match kind {
             SPARK_DS_READ_BATCH => export.batch_reading()?.read,

@@ -7,13 +7,25 @@ use ferrule_abi::{ArrowSchema, SparkDsCreateInfo};
 
 use super::arguments::{self, sized, text, texts};
 use super::call::{handle, into_handle, status};
-use crate::Options;
 use crate::export::{Export, Instance, Library};
+use crate::{Operation, Options, Result, ensure};
 
 /// What a source handle points at.
 pub(super) struct Source {
     pub(super) export: &'static Export,
     pub(super) instance: Arc<Instance>,
+}
+
+impl Source {
+    /// A host goes by the capabilities, but a read-only source must not depend on that.
+    pub(super) fn permit(&self, operation: Operation) -> Result<()> {
+        ensure!(
+            self.instance.allows(operation),
+            "`{}` does not support {operation} with these options",
+            self.export.name
+        );
+        Ok(())
+    }
 }
 
 pub(super) unsafe extern "C" fn create<L: Library>(
@@ -29,11 +41,13 @@ pub(super) unsafe extern "C" fn create<L: Library>(
             let values = texts(info.option_values, info.num_options)?;
             (text(info.name)?, keys, values)
         };
+        L::prepare()?;
         let export = Export::find(L::EXPORTS, name)?;
         let instance = (export.create)(&Options::from_iter(keys.into_iter().zip(values)))?;
+        let allowed = export.capabilities(&*instance);
         // SAFETY: the outputs are writable.
         unsafe {
-            capabilities.write(export.capabilities());
+            capabilities.write(allowed);
             out.write(into_handle(Source { export, instance }));
         }
         Ok(())

@@ -7,7 +7,7 @@ use std::{mem, ptr};
 
 use ferrule_abi::{ArrowArray, ArrowArrayStream, ArrowSchema};
 
-use super::guard::{drop_guarded, guard};
+use super::guard::{c_string, drop_guarded, guard};
 use super::{arguments, array};
 use crate::Result;
 use crate::conform::Conformed;
@@ -38,7 +38,7 @@ fn status(state: &mut State, work: impl FnOnce(&mut Conformed) -> Result<()>) ->
     let Err(message) = guard(|| work(batches)) else {
         return 0;
     };
-    drop_guarded(mem::replace(state, Err(message)));
+    drop_guarded(mem::replace(state, Err(c_string(&message))));
     EIO
 }
 
@@ -55,7 +55,7 @@ unsafe extern "C" fn get_next(stream: *mut ArrowArrayStream, out: *mut ArrowArra
     // SAFETY: the stream is live.
     status(unsafe { state(stream) }, |batches| {
         let array = match batches.next()? {
-            Some((batch, projection)) => array::export(batch, projection)?,
+            Some(batch) => array::export(batch)?,
             None => ArrowArray::default(),
         };
         // SAFETY: the output is writable.

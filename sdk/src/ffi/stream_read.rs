@@ -8,14 +8,19 @@ use ferrule_abi::*;
 use super::arguments::{self, optional_text, sized, text};
 use super::call::{handle, into_handle, send, send_plan, status};
 use super::source::Source;
-use crate::erased::AnyStreamReader;
+use crate::erased::{AnyStreamReader, EncodedPlan};
 use crate::export::Export;
-use crate::{ReadLimit, Result, StreamScan, bail};
+use crate::once::Once;
+use crate::{Operation, ReadLimit, Result, StreamScan, bail};
 
 /// What a stream reader handle points at.
 pub(super) struct Reader {
     export: &'static Export,
     reader: Box<dyn AnyStreamReader>,
+    initial_offset: Once<String>,
+    /// By its start and end.
+    plan: Once<EncodedPlan, [String; 2]>,
+    commit: Once<(), String>,
 }
 
 pub(super) unsafe extern "C" fn create_stream_reader(
@@ -26,14 +31,22 @@ pub(super) unsafe extern "C" fn create_stream_reader(
 ) -> c_int {
     status(|| {
         // SAFETY: the handle is open, and the arguments live for the call.
-        let (Source { export, instance }, scan) = unsafe {
+        let (source, scan) = unsafe {
             let checkpoint = text(sized(info)?.checkpoint_location)?;
             let scan = StreamScan::new(arguments::schema(schema)?, checkpoint);
-            (handle(source), scan)
+            (handle::<Source>(source), scan)
         };
-        let reader = (export.stream_reading()?.reader)(&**instance, &scan)?;
+        let start = source.export.stream_reading()?.reader;
+        source.permit(Operation::StreamRead)?;
+        let reader = Reader {
+            export: source.export,
+            reader: start(&*source.instance, &scan)?,
+            initial_offset: Once::default(),
+            plan: Once::default(),
+            commit: Once::default(),
+        };
         // SAFETY: the output is writable.
-        unsafe { out.write(into_handle(Reader { export, reader })) };
+        unsafe { out.write(into_handle(reader)) };
         Ok(())
     })
 }
@@ -64,8 +77,10 @@ pub(super) unsafe extern "C" fn initial_offset(
 ) -> c_int {
     status(|| {
         // SAFETY: the handle is open, and the argument lives for the call.
-        let (Reader { reader, .. }, _) = unsafe { (handle(reader), sized(info)?) };
-        let offset = reader.initial_offset()?;
+        let (this, _) = unsafe { (handle::<Reader>(reader), sized(info)?) };
+        let offset = this
+            .initial_offset
+            .run((), || this.reader.initial_offset())?;
         // SAFETY: the sink is this call's.
         unsafe { send(set_offset, context, offset.as_bytes()) };
         Ok(())
@@ -112,13 +127,14 @@ pub(super) unsafe extern "C" fn stream_partitions(
 ) -> c_int {
     status(|| {
         // SAFETY: the handle is open, and the arguments live for the call.
-        let (Reader { export, reader }, start, end) = unsafe {
+        let (this, start, end) = unsafe {
             let info = sized(info)?;
-            (handle(reader), text(info.start)?, text(info.end)?)
+            (handle::<Reader>(reader), text(info.start)?, text(info.end)?)
         };
-        let plan = reader.plan(start, end, export.state_prefix()?)?;
+        let make_plan = || this.reader.plan(start, end, this.export.state_prefix()?);
+        let plan = this.plan.run([start, end].map(String::from), make_plan)?;
         // SAFETY: the sinks are this call's.
-        unsafe { send_plan(add_partition, set_state, context, &plan) };
+        unsafe { send_plan(add_partition, set_state, context, plan) };
         Ok(())
     })
 }
@@ -129,7 +145,8 @@ pub(super) unsafe extern "C" fn commit_offset(
 ) -> c_int {
     status(|| {
         // SAFETY: the handle is open, and the argument lives for the call.
-        let (Reader { reader, .. }, end) = unsafe { (handle(reader), text(sized(info)?.end)?) };
-        reader.commit_offset(end)
+        let (this, end) = unsafe { (handle::<Reader>(reader), text(sized(info)?.end)?) };
+        let commit = || this.reader.commit_offset(end);
+        this.commit.run(end.to_owned(), commit).copied()
     })
 }

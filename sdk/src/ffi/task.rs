@@ -1,6 +1,7 @@
 //! The running task.
 
 use std::ops::Deref;
+use std::sync::atomic::{AtomicI64, Ordering};
 use std::sync::{Arc, PoisonError, RwLock};
 
 use ferrule_abi::SparkDsTaskContext;
@@ -22,8 +23,16 @@ struct Shared {
     partition_id: i32,
     attempt_number: i32,
     task_attempt_id: i64,
-    /// `None` after the lease. The lock keeps the lease from ending during a callback.
-    context: RwLock<Option<HostContext>>,
+    /// The lock keeps the lease from ending during a callback.
+    state: RwLock<State>,
+}
+
+#[derive(Debug)]
+enum State {
+    Leased(HostContext),
+    /// Made by a test.
+    Unhosted,
+    Cancelled,
 }
 
 /// The host's own pointer, since it may find its data by this address.
@@ -49,7 +58,7 @@ impl TaskLease {
             partition_id: task.partition_id,
             attempt_number: task.attempt_number,
             task_attempt_id: task.task_attempt_id,
-            context: RwLock::new(Some(HostContext(context))),
+            state: RwLock::new(State::Leased(HostContext(context))),
         }))))
     }
 }
@@ -64,21 +73,50 @@ impl Deref for TaskLease {
 
 impl Drop for TaskLease {
     fn drop(&mut self) {
-        let Task(shared) = &self.0;
-        let context = shared.context.write();
-        *context.unwrap_or_else(PoisonError::into_inner) = None;
+        self.0.cancel();
     }
 }
 
 impl Task {
+    /// An attempt at a partition that belongs to no Spark job, for a connector's tests.
+    ///
+    /// ```
+    /// # use ferrule_sdk::Task;
+    /// let (first, retry) = (Task::new(3, 0), Task::new(3, 1));
+    /// assert_ne!(first.task_attempt_id(), retry.task_attempt_id());
+    ///
+    /// first.clone().cancel();
+    /// assert!(first.is_cancelled() && !retry.is_cancelled());
+    /// ```
+    pub fn new(partition_id: i32, attempt_number: i32) -> Self {
+        static ATTEMPTS: AtomicI64 = AtomicI64::new(0);
+
+        Self(Arc::new(Shared {
+            stage_id: 0,
+            stage_attempt_number: 0,
+            partition_id,
+            attempt_number,
+            task_attempt_id: ATTEMPTS.fetch_add(1, Ordering::Relaxed),
+            state: RwLock::new(State::Unhosted),
+        }))
+    }
+
+    /// Cancels the task for all of its clones. A read or write that has not ended then fails.
+    pub fn cancel(&self) {
+        *self.0.state.write().unwrap_or_else(PoisonError::into_inner) = State::Cancelled;
+    }
+
     /// Whether the work is no longer wanted: the task was killed, has failed or is finished.
     pub fn is_cancelled(&self) -> bool {
-        let context = self.0.context.read();
-        let context = context.unwrap_or_else(PoisonError::into_inner);
-        // SAFETY: the context is whole, and lives while the lease does, which the lock holds.
-        context.as_ref().is_none_or(|&HostContext(context)| unsafe {
-            (*context).is_interrupted.is_some_and(|ask| ask(context))
-        })
+        let state = self.0.state.read().unwrap_or_else(PoisonError::into_inner);
+        match *state {
+            // SAFETY: the context is whole, and lives while the lease does, which the lock holds.
+            State::Leased(HostContext(context)) => unsafe {
+                (*context).is_interrupted.is_some_and(|ask| ask(context))
+            },
+            State::Unhosted => false,
+            State::Cancelled => true,
+        }
     }
 
     /// Fails if the task is cancelled. The SDK checks between batches; check in long waits too.

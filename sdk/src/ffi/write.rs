@@ -1,6 +1,7 @@
 //! The functions of a write, on the driver and in a task.
 
 use std::ffi::{c_int, c_void};
+use std::mem;
 
 use arrow_schema::SchemaRef;
 use ferrule_abi::*;
@@ -12,12 +13,14 @@ use super::source::Source;
 use super::{TaskLease, import};
 use crate::erased::{AnyTaskWriter, AnyWriter};
 use crate::export::{Export, Library};
-use crate::{Abort, Context, Epoch, Result, WriteJob, WriteMode, bail, wire};
+use crate::once::Ending;
+use crate::{Abort, Context, Epoch, Operation, Result, WriteJob, WriteMode, bail, ensure, wire};
 
 /// What a writer handle points at.
 pub(super) struct Writer {
     writer: Box<dyn AnyWriter>,
     query_id: Option<String>,
+    ending: Ending<(), i64>,
 }
 
 /// What a data writer handle points at.
@@ -26,14 +29,15 @@ pub(super) struct DataWriter {
     task: TaskLease,
     writer: Box<AnyTaskWriter>,
     schema: SchemaRef,
+    /// Whether a `write` has failed, so that rows may be missing.
+    has_failed: bool,
+    ending: Ending<Vec<u8>>,
 }
 
 fn epoch(query_id: Option<&str>, id: i64) -> Result<Option<Epoch>> {
     let epoch = |query_id: &str| {
-        Ok(Epoch {
-            query_id: query_id.to_owned(),
-            id: id.try_into().context("the host passed no epoch")?,
-        })
+        let id = id.try_into().context("the host passed no epoch")?;
+        Ok(Epoch::new(query_id, id))
     };
     query_id.map(epoch).transpose()
 }
@@ -48,26 +52,39 @@ pub(super) unsafe extern "C" fn create_writer(
 ) -> c_int {
     status(|| {
         // SAFETY: the handle is open, and the arguments live for the call.
-        let (Source { export, instance }, schema, mode, query_id) = unsafe {
+        let (source, schema, mode, query_id) = unsafe {
             let (info, schema) = (sized(info)?, arguments::schema(schema)?);
             let query_id = optional_text(info.query_id)?;
-            (handle(source), schema, info.mode, query_id)
+            (handle::<Source>(source), schema, info.mode, query_id)
         };
+        let Source { export, instance } = &*source;
         let writing = export.writing(query_id)?;
+        let (write, overwrite) = match query_id {
+            None => (Operation::BatchWrite, Operation::BatchOverwrite),
+            Some(_) => (Operation::StreamWrite, Operation::StreamOverwrite),
+        };
+        source.permit(write)?;
         let mode = match mode {
             SPARK_DS_WRITE_APPEND => WriteMode::Append,
-            SPARK_DS_WRITE_TRUNCATE if writing.can_overwrite => WriteMode::Overwrite,
+            SPARK_DS_WRITE_TRUNCATE if writing.can_overwrite => {
+                source.permit(overwrite)?;
+                WriteMode::Overwrite
+            }
             _ => bail!("`{}` can only append", export.name),
         };
         // The interface does not tell an executor the query's id.
         let prefix = wire::encode(&query_id, export.state_prefix()?)?;
         let mut writer = (writing.writer)(&**instance, &WriteJob::new(schema, mode), query_id)?;
         let state = state_or_reject(&mut *writer, prefix)?;
-        let query_id = query_id.map(String::from);
+        let writer = Writer {
+            writer,
+            query_id: query_id.map(String::from),
+            ending: Ending::default(),
+        };
         // SAFETY: the sink is this call's, and the output is writable.
         unsafe {
             send(set_state, context, &state);
-            out.write(into_handle(Writer { writer, query_id }));
+            out.write(into_handle(writer));
         }
         Ok(())
     })
@@ -81,9 +98,9 @@ fn state_or_reject(writer: &mut dyn AnyWriter, prefix: Vec<u8>) -> Result<Vec<u8
             ..Abort::default()
         };
         if let Err(message) = guard(|| writer.abort(rejection)) {
-            log::error!("while aborting a write, {}", message.to_string_lossy());
+            log::error!("while aborting a write, {message}");
         }
-        bail!("{}", failure.to_string_lossy())
+        bail!(failure)
     })
 }
 
@@ -106,13 +123,15 @@ pub(super) unsafe extern "C" fn commit(
 ) -> c_int {
     status(|| {
         // SAFETY: the handle is open, and the arguments live for the call.
-        let (Writer { writer, query_id }, info, messages) = unsafe {
+        let (this, info, messages) = unsafe {
             let info = sized(info)?;
-            (handle(writer), info, messages(info)?)
+            (handle::<Writer>(writer), info, messages(info)?)
         };
         let messages: Option<_> = messages.into_iter().collect();
         let messages = messages.context("the host left out a task's message")?;
-        writer.commit(messages, epoch(query_id.as_deref(), info.epoch_id)?)
+        let epoch = epoch(this.query_id.as_deref(), info.epoch_id)?;
+        let commit = || this.writer.commit(messages, epoch);
+        this.ending.commit(info.epoch_id, commit).copied()
     })
 }
 
@@ -122,16 +141,18 @@ pub(super) unsafe extern "C" fn abort(
 ) -> c_int {
     status(|| {
         // SAFETY: the handle is open, and the arguments live for the call.
-        let (Writer { writer, query_id }, info, messages) = unsafe {
+        let (this, info, messages) = unsafe {
             let info = sized(info)?;
-            (handle(writer), info, messages(info)?)
+            (handle::<Writer>(writer), info, messages(info)?)
         };
-        writer.abort(Abort {
+        let abort = Abort {
             messages,
             // A write that ends before its tasks start has no epoch yet.
-            epoch: epoch(query_id.as_deref(), info.epoch_id).unwrap_or(None),
+            epoch: epoch(this.query_id.as_deref(), info.epoch_id).unwrap_or(None),
             rejected: info.rejected != 0,
-        })
+        };
+        this.ending
+            .abort(info.epoch_id, || this.writer.abort(abort))
     })
 }
 
@@ -149,6 +170,7 @@ pub(super) unsafe extern "C" fn create_data_writer<L: Library>(
             let schema = arguments::schema(info.schema)?;
             (TaskLease::new(task)?, schema, state, info.epoch_id)
         };
+        L::prepare()?;
         let export = Export::of_state(L::EXPORTS, &mut state)?;
         let query_id: Option<String> = wire::decode(&mut state)?;
         let start = export.writing(query_id.as_deref())?.task_writer;
@@ -157,6 +179,8 @@ pub(super) unsafe extern "C" fn create_data_writer<L: Library>(
             writer: start(state, schema.clone(), epoch, task.clone())?,
             task,
             schema,
+            has_failed: false,
+            ending: Ending::default(),
         };
         // SAFETY: the output is writable.
         unsafe { out.write(into_handle(writer)) };
@@ -168,10 +192,15 @@ pub(super) unsafe extern "C" fn write(writer: *mut c_void, batch: *mut ArrowArra
     status(|| {
         // SAFETY: the handle is open.
         let this = unsafe { handle::<DataWriter>(writer) };
+        ensure!(!this.ending.has_begun(()), "the task's write has ended");
+        // It stays set if anything below fails or panics.
+        let had_failed = mem::replace(&mut this.has_failed, true);
         this.task.check_cancelled()?;
         // SAFETY: each batch has the schema that the data writer was made with.
         let batch = unsafe { import::batch(batch, this.schema.clone()) }?;
-        this.writer.write(batch)
+        this.writer.write(batch)?;
+        this.has_failed = had_failed;
+        Ok(())
     })
 }
 
@@ -183,12 +212,18 @@ pub(super) unsafe extern "C" fn commit_data_writer(
 ) -> c_int {
     status(|| {
         // SAFETY: the handle is open, and the argument lives for the call.
-        let (DataWriter { task, writer, .. }, _) = unsafe { (handle(writer), sized(info)?) };
-        // A writer that stopped because it was cancelled may lack rows.
-        task.check_cancelled()?;
-        let message = writer.commit()?;
+        let (this, _) = unsafe { (handle::<DataWriter>(writer), sized(info)?) };
+        let message = this.ending.commit((), || {
+            // A writer that stopped because it was cancelled may lack rows too.
+            this.task.check_cancelled()?;
+            ensure!(
+                !this.has_failed,
+                "a batch failed, so the task cannot commit"
+            );
+            this.writer.commit()
+        })?;
         // SAFETY: the sink is this call's.
-        unsafe { send(set_message, context, &message) };
+        unsafe { send(set_message, context, message) };
         Ok(())
     })
 }
@@ -199,7 +234,7 @@ pub(super) unsafe extern "C" fn abort_data_writer(
 ) -> c_int {
     status(|| {
         // SAFETY: the handle is open, and the argument lives for the call.
-        let (DataWriter { writer, .. }, _) = unsafe { (handle(writer), sized(info)?) };
-        writer.abort()
+        let (this, _) = unsafe { (handle::<DataWriter>(writer), sized(info)?) };
+        this.ending.abort((), || this.writer.abort())
     })
 }

@@ -4,8 +4,10 @@ use std::sync::Arc;
 
 use ferrule_sdk::arrow_array::builder::{BooleanBuilder, ListBuilder, MapBuilder, StringBuilder};
 use ferrule_sdk::arrow_array::cast::AsArray;
+use ferrule_sdk::arrow_array::ffi::FFI_ArrowArray;
 use ferrule_sdk::arrow_array::*;
-use ferrule_sdk::arrow_schema::{DataType, Field, Schema, TimeUnit};
+use ferrule_sdk::arrow_buffer::OffsetBuffer;
+use ferrule_sdk::arrow_schema::{DataType, Field, Schema};
 use proptest::prelude::*;
 
 use crate::host;
@@ -29,10 +31,6 @@ fn nulls(name: &str, data_type: &DataType) -> RecordBatch {
 
 fn struct_of(name: &str, data_type: DataType) -> DataType {
     DataType::Struct(schema([(name, data_type)]).fields)
-}
-
-fn timestamp(zone: Option<&str>) -> DataType {
-    DataType::Timestamp(TimeUnit::Microsecond, zone.map(Into::into))
 }
 
 /// A column of each layout, made from `values`.
@@ -100,9 +98,7 @@ proptest! {
 fn buffers_are_not_copied() {
     let texts = StringArray::from_iter((0..20).map(|n| (n % 2 == 0).then_some("text")));
     let whole = batch([("text", Arc::new(texts.clone()))]);
-    let batches = [Ok(whole.slice(8, 5))].into_iter();
-    let array = Scripted::open(&whole.schema(), batches).unwrap().next_raw();
-    let array = array.unwrap().unwrap();
+    let array = exported(&whole.schema(), whole.slice(8, 5));
     let column = array.child(0);
     assert_eq!(
         column.buffer(0),
@@ -110,6 +106,41 @@ fn buffers_are_not_copied() {
     );
     assert_eq!(column.buffer(1), texts.value_offsets()[8..].as_ptr().cast());
     assert_eq!(column.buffer(2), texts.value_data().as_ptr());
+}
+
+fn exported(schema: &Schema, batch: RecordBatch) -> FFI_ArrowArray {
+    let mut stream = Scripted::open(schema, [Ok(batch)].into_iter()).unwrap();
+    stream.next_raw().unwrap().unwrap()
+}
+
+#[test]
+fn a_slice_of_a_list_shows_only_its_elements_and_does_not_copy_them() {
+    // The null is forbidden, but outside the slice.
+    let numbers = Int32Array::from_iter((0..30).map(|n| (n > 0).then_some(n)));
+    let item = Field::new_list_field(DataType::Int32, true).into();
+    let offsets = OffsetBuffer::from_lengths([3; 10]);
+    let lists = ListArray::new(item, offsets, Arc::new(numbers.clone()), None);
+    let wanted = schema([("x", DataType::new_list(DataType::Int32, false))]);
+
+    let array = exported(&wanted, batch([("x", Arc::new(lists.slice(4, 2)))]));
+    let elements = array.child(0).child(0);
+    assert_eq!((elements.len(), elements.null_count()), (6, 0));
+    assert_eq!(elements.buffer(1), numbers.values()[12..].as_ptr().cast());
+}
+
+#[test]
+fn a_conversion_copies_only_the_field_that_needs_it() {
+    let kept = Int64Array::from(vec![1, 2]);
+    let pair = |other: ArrayRef| {
+        let fields = batch([("kept", Arc::new(kept.clone())), ("other", other)]);
+        batch([("x", Arc::new(StructArray::from(fields)))])
+    };
+    let wanted = pair(Arc::new(Int16Array::from(vec![3, 4]))).schema();
+    let array = exported(&wanted, pair(Arc::new(UInt8Array::from(vec![3, 4]))));
+    assert_eq!(
+        array.child(0).child(0).buffer(1),
+        kept.values().as_ptr().cast()
+    );
 }
 
 #[test]
@@ -150,74 +181,42 @@ fn each_batch_is_projected_by_name() {
 }
 
 #[test]
-fn the_stream_declares_the_representation_that_its_batches_have() {
+fn the_stream_keeps_the_form_of_strings_that_its_first_rows_have() {
     use DataType::*;
-    let element = List(Arc::new(Field::new("element", Utf8, false)));
-    for (wanted, found) in [
-        (Utf8, Utf8View),
-        (Binary, LargeBinary),
-        (timestamp(Some("UTC")), timestamp(Some("+02:00"))),
-        (
-            struct_of("a", element),
-            struct_of("a", DataType::new_list(LargeUtf8, true)),
-        ),
-    ] {
-        let wanted = schema([("x", wanted)]);
-        let empty = RecordBatch::new_empty(Arc::new(wanted.clone()));
-        let batches = read(&wanted, vec![empty, nulls("x", &found)]).unwrap();
-        assert_eq!(batches, [nulls("x", &found)]);
-    }
+    let wanted = schema([("x", struct_of("a", Utf8))]);
+    let [large, view] = [LargeUtf8, Utf8View].map(|form| nulls("x", &struct_of("a", form)));
+    let empty = RecordBatch::new_empty(Arc::new(wanted.clone()));
+    let batches = read(&wanted, vec![empty, view.clone(), large]).unwrap();
+    assert_eq!(batches, [view.clone(), view]);
 }
 
 #[test]
-fn a_wrong_column_is_named_in_any_batch() {
-    use DataType::*;
-    for (wanted, found, message) in [
+fn a_missing_or_doubled_column_is_named_in_any_batch() {
+    let good = nulls("x", &DataType::Int8);
+    for (bad, message) in [
         (
-            Int32,
-            nulls("x", &Int64),
-            "column `x` is Int64, but the schema needs Int32",
-        ),
-        (
-            Int32,
-            nulls("X", &Int32),
+            nulls("X", &DataType::Int8),
             r#"column `x` is not among ["X"]"#,
         ),
-        (Utf8, nulls("x", &Binary), "column `x` is Binary"),
         (
-            timestamp(None),
-            nulls("x", &timestamp(Some("UTC"))),
-            "column `x` is Timestamp",
-        ),
-        (
-            struct_of("a", Int8),
-            nulls("x", &struct_of("a", UInt8)),
-            "column `x.a` is UInt8",
-        ),
-        (
-            struct_of("a", Int8),
-            nulls("x", &struct_of("b", Int8)),
-            "column `x` is Struct",
-        ),
-        (
-            Int8,
-            nulls("x", &Int8).project(&[0, 0]).unwrap(),
-            "a batch has column `x` more",
+            good.project(&[0, 0]).unwrap(),
+            "a batch has column `x` more than once",
         ),
     ] {
-        let good = nulls("x", &wanted);
-        for batches in [vec![found.clone()], vec![good.clone(), found]] {
-            let error = read(&good.schema(), batches).unwrap_err();
-            assert!(error.starts_with(message), "{error}");
+        for batches in [vec![bad.clone()], vec![good.clone(), bad]] {
+            assert_eq!(read(&good.schema(), batches).unwrap_err(), message);
         }
     }
 }
 
 #[test]
-fn strings_keep_their_layout_within_a_partition() {
-    let batches = vec![nulls("x", &DataType::Utf8), nulls("x", &DataType::Utf8View)];
+fn a_batch_with_more_rows_than_spark_can_count_is_split() {
+    let rows = RecordBatchOptions::new().with_row_count(Some(1 << 32));
+    let huge = RecordBatch::try_new_with_options(Schema::empty().into(), vec![], &rows).unwrap();
+    let batches = read(&Schema::empty(), vec![huge]).unwrap();
+    let most = i32::MAX as usize;
     assert_eq!(
-        read(&schema([("x", DataType::Utf8)]), batches).unwrap_err(),
-        "column `x` changed from Utf8 to Utf8View within a partition"
+        Vec::from_iter(batches.iter().map(RecordBatch::num_rows)),
+        [most, most, 2]
     );
 }

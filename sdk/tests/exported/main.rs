@@ -1,10 +1,13 @@
-//! Drives the exported table as a host would.
+//! Drives the exported table directly, to see its raw structs and to call it as the loader never would.
 
+#[allow(unsafe_code)]
+mod allocations;
 mod batches;
 mod failures;
 #[allow(unsafe_code)]
 mod host;
 mod pushdown;
+mod repeats;
 mod slots;
 mod sources;
 mod streams;
@@ -15,6 +18,7 @@ mod writes;
 use proptest::test_runner::{Config, RngSeed};
 
 ferrule_sdk::export!(
+    init = sources::set_up,
     "Echo" => sources::Echo,
     "scripted" => sources::Scripted,
     "inert" => sources::Inert,

@@ -14,7 +14,7 @@ use ferrule_sdk::{
 use proptest::prelude::*;
 
 use crate::host::{self, Filter};
-use crate::sources::batch;
+use crate::sources::{batch, note};
 
 type Pushed = (Vec<Domain>, Option<u64>);
 
@@ -44,6 +44,7 @@ impl BatchRead for Picky {
     }
 
     fn plan(&self, scan: &Scan) -> Result<Plan<Pushed, ()>> {
+        note("planned");
         Ok(Plan::new((scan.domains.clone(), scan.limit), [()]))
     }
 

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::fmt::Debug;
 use std::iter;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use ferrule_sdk::arrow_array::{ArrayRef, RecordBatch, StringArray};
 use ferrule_sdk::arrow_schema::{DataType, Field, Schema, SchemaRef};
@@ -18,6 +19,13 @@ thread_local! {
     static EVENTS: RefCell<Vec<String>> = RefCell::default();
 }
 
+pub static SET_UPS: AtomicUsize = AtomicUsize::new(0);
+
+pub fn set_up() -> Result<()> {
+    SET_UPS.fetch_add(1, Ordering::SeqCst);
+    Ok(())
+}
+
 pub fn note(event: impl Debug) {
     EVENTS.with_borrow_mut(|events| events.push(format!("{event:?}")));
 }
@@ -28,7 +36,8 @@ pub fn events() -> Vec<String> {
 }
 
 pub fn batch<const N: usize>(columns: [(&str, ArrayRef); N]) -> RecordBatch {
-    RecordBatch::try_from_iter(columns).unwrap()
+    let columns = columns.map(|(name, array)| (name, array.clone(), array.is_nullable()));
+    RecordBatch::try_from_iter_with_nullable(columns).unwrap()
 }
 
 /// Answers with what it was given.

@@ -56,6 +56,7 @@ impl StreamReader for Ticker {
     }
 
     fn initial_offset(&mut self) -> Result<Offset> {
+        note("started");
         let offset = |first| "fedcba\n".chars().zip(iter::repeat(first)).collect();
         Ok(self.first.map(offset))
     }
@@ -66,7 +67,9 @@ impl StreamReader for Ticker {
     }
 
     fn plan(&mut self, start: Offset, end: Offset) -> Result<Plan<f64, f64>> {
-        Ok(Plan::new(start.unwrap()[&'a'], [0.0, end.unwrap()[&'a']]))
+        let end = end.unwrap()[&'a'];
+        note(end);
+        Ok(Plan::new(start.unwrap()[&'a'], [0.0, end]))
     }
 
     fn commit_offset(&mut self, end: Offset) -> Result<()> {
@@ -79,7 +82,8 @@ impl StreamReader for Ticker {
     }
 }
 
-fn ticker(options: &[(&str, &str)]) -> host::StreamReader {
+pub fn ticker(options: &[(&str, &str)]) -> host::StreamReader {
+    events();
     let source = host::create("ticker", options).unwrap();
     let reader = source.stream_reader(&tick(0.0).schema()).unwrap();
     assert_eq!(events(), [r#"("tick", "file:/a b/sources/0")"#]);
@@ -108,7 +112,7 @@ fn a_micro_batch_is_planned_read_and_committed() {
     assert_eq!(batches, [tick(1.0), tick(2.0)]);
 
     reader.commit_offset(cr#"{"a":2}"#).unwrap();
-    assert_eq!(events(), ["Some({'a': 2.0})"]);
+    assert_eq!(events(), ["2.0", "Some({'a': 2.0})"]);
 }
 
 #[test]

@@ -83,8 +83,8 @@ impl Writer for Ledger {
     }
 
     fn commit(&mut self, messages: Vec<(i32, usize)>, epoch: Option<Epoch>) -> Result<()> {
-        self.step("commit");
         note((messages, epoch));
+        self.step("commit");
         Ok(())
     }
 
@@ -110,6 +110,7 @@ impl TaskWriter for Page {
     }
 
     fn commit(&mut self) -> Result<(i32, usize)> {
+        note("task committed");
         Ok(self.message)
     }
 
@@ -119,11 +120,11 @@ impl TaskWriter for Page {
     }
 }
 
-fn words() -> RecordBatch {
+pub fn words() -> RecordBatch {
     batch([("word", Arc::new(StringArray::from(vec!["a", "🦀"])))])
 }
 
-fn start(panic_in: &str, mode: i32, query_id: Option<&CStr>) -> Result<host::Writer, String> {
+pub fn start(panic_in: &str, mode: i32, query_id: Option<&CStr>) -> Result<host::Writer, String> {
     host::create("ledger", &[("panic_in", panic_in)])?.writer(&words().schema(), mode, query_id)
 }
 
@@ -159,20 +160,25 @@ fn a_batch_write_commits_the_messages_of_its_tasks() {
     let writer = start("", SPARK_DS_WRITE_TRUNCATE, None).unwrap();
     let [first, second] = [(0, 3), (1, 0)].map(|(id, n)| run_task(&writer, id, n).unwrap());
     writer.commit(&[Some(&first), Some(&second)]).unwrap();
-    assert_eq!(events(), ["(Overwrite, 1)", "([(0, 6), (1, 0)], None)"]);
+    let task = r#""task committed""#;
+    assert_eq!(
+        events(),
+        ["(Overwrite, 1)", task, task, "([(0, 6), (1, 0)], None)"]
+    );
 }
 
 #[test]
 fn each_step_of_a_streaming_write_knows_its_epoch() {
-    let mut writer = start("", SPARK_DS_WRITE_APPEND, Some(c"q")).unwrap();
+    let mut writer = start("commit", SPARK_DS_WRITE_APPEND, Some(c"q")).unwrap();
     writer.epoch_id = 7;
     let message = run_task(&writer, 0, 1).unwrap();
-    writer.commit(&[Some(&message)]).unwrap();
+    writer.commit(&[Some(&message)]).unwrap_err();
     writer.abort(&[]).unwrap();
     let epoch = r#"Epoch { query_id: "q", id: 7 }"#;
     let expected = [
         r#"(Append, "q")"#,
         epoch,
+        r#""task committed""#,
         &format!("([(0, 2)], Some({epoch}))"),
         &format!("([], Some({epoch}), false)"),
     ];
@@ -189,7 +195,7 @@ fn a_missing_or_broken_message_fails_commit_but_not_abort() {
     assert!(error.starts_with("cannot deserialize"), "{error}");
 
     writer.abort(&[None, Some(&good), Some(&[])]).unwrap();
-    assert_eq!(events(), ["([None, Some((0, 2)), None], None, false)"]);
+    assert_eq!(events()[1..], ["([None, Some((0, 2)), None], None, false)"]);
 }
 
 #[test]
@@ -200,12 +206,6 @@ fn a_panic_is_an_error_and_abort_can_follow() {
     assert_eq!(error, "the data source panicked: in write");
     task.abort().unwrap();
     assert_eq!(events()[1..], [r#""task aborted""#]);
-
-    let writer = start("commit", SPARK_DS_WRITE_APPEND, None).unwrap();
-    let error = writer.commit(&[]).unwrap_err();
-    assert_eq!(error, "the data source panicked: in commit");
-    writer.abort(&[]).unwrap();
-    assert_eq!(events()[1..], ["([], None, false)"]);
 }
 
 #[test]

@@ -75,7 +75,7 @@ impl Reader {
         check(call!(prune_columns(self.handle, names.as_ptr(), count)))
     }
 
-    pub fn plan(self) -> Result<Planned, String> {
+    pub fn plan(&self) -> Result<Planned, String> {
         let (reader, info) = (self.handle, bare!(SparkDsPartitionsInfo));
         let plan = receive(|to| call!(partitions(reader, info, add_partition, set_value, to)))?;
         Ok(Planned::new(SPARK_DS_READ_BATCH, &self.schema, plan))
