@@ -7,13 +7,15 @@ use std::sync::Arc;
 use dashmap::DashMap;
 use once_cell::sync::OnceCell;
 
-use crate::interface::{self, Interface, SharedObject};
+use crate::interface::{self, EntryPoint, Interface, SharedObject};
 use crate::{LoadError, SparkVersion};
 
 /// The libraries of this process. There must be only one, or a library is initialised twice.
 pub struct Loader {
     spark: SparkVersion,
     opened: DashMap<PathBuf, Arc<OnceCell<Opened>>>,
+    /// By the address of the entry point.
+    linked: DashMap<usize, Result<Arc<Library>, LoadError>>,
 }
 
 /// A file that the system has loaded. That cannot be undone, so a refusal is final too.
@@ -34,6 +36,7 @@ impl Loader {
         Self {
             spark,
             opened: DashMap::new(),
+            linked: DashMap::new(),
         }
     }
 
@@ -52,12 +55,7 @@ impl Loader {
         let opened = cell.get_or_try_init(|| {
             log::info!("Loading a native library from {origin}, checksum {checksum}");
             let object = SharedObject::open(path)?;
-            let library = interface::initialise(&object, &self.spark).map(|interface| {
-                Arc::new(Library {
-                    interface,
-                    spark: self.spark.clone(),
-                })
-            });
+            let library = interface::initialise(&object, &self.spark).map(|it| self.library(it));
             Ok::<_, LoadError>(Opened {
                 checksum: checksum.to_owned(),
                 library,
@@ -67,5 +65,17 @@ impl Loader {
             return Err(LoadError::Replaced(opened.checksum.clone()));
         }
         opened.library.clone()
+    }
+
+    /// The library that is part of this program, as a connector is of its own tests.
+    pub fn link(&self, entry: EntryPoint) -> Result<Arc<Library>, LoadError> {
+        let initialise = || entry.initialise(&self.spark).map(|it| self.library(it));
+        let linked = self.linked.entry(entry.address());
+        linked.or_insert_with(initialise).clone()
+    }
+
+    fn library(&self, interface: &'static dyn Interface) -> Arc<Library> {
+        let spark = self.spark.clone();
+        Arc::new(Library { interface, spark })
     }
 }

@@ -28,6 +28,11 @@ impl Options {
         own_path.is_some() && own_path == other_path || self.0.iter().all(agrees)
     }
 
+    /// Each key and its value.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.keys().zip(self.values())
+    }
+
     pub(crate) fn keys(&self) -> impl ExactSizeIterator<Item = &str> {
         self.0.keys().map(String::as_str)
     }

@@ -59,6 +59,16 @@ impl ReadSpec {
         })
     }
 
+    /// The columns that are read, as [`PartitionStream::copy_rows`] gives them.
+    pub fn arrow_schema(&self) -> arrow_schema::Schema {
+        self.schema.select(&self.positions).to_arrow(&self.zone)
+    }
+
+    /// The session's time zone.
+    pub fn zone(&self) -> &str {
+        &self.zone
+    }
+
     fn pruned(self) -> Self {
         Self {
             schema: self.schema.select(&self.positions),

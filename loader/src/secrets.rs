@@ -1,6 +1,7 @@
 //! Keeps the secrets in a source's options out of errors and the log, whoever wrote the text.
 
 use std::cmp::Reverse;
+use std::convert::Infallible;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
@@ -11,6 +12,16 @@ use crate::Options;
 
 /// Spark's own replacement.
 const REDACTED: &str = "*********(redacted)";
+
+/// What `spark.redaction.regex` and `spark.sql.redaction.options.regex` match by default.
+const DEFAULT_MARKS: [&str; 6] = [
+    "secret",
+    "password",
+    "token",
+    "accesskey",
+    "access.key",
+    "url",
+];
 
 /// A shorter secret, such as the `1` of `max_tokens=1`, is hidden only where it is a whole word.
 const DISTINCTIVE_LENGTH: usize = 4;
@@ -36,7 +47,7 @@ impl Secrets {
         mut is_redacted: impl FnMut(&str, &str) -> Result<bool, E>,
     ) -> Result<Self, E> {
         let mut secrets = Vec::new();
-        for (key, value) in options.keys().zip(options.values()) {
+        for (key, value) in options.iter() {
             let mut parts = Vec::from_iter(url_passwords(value).map(|range| &value[range]));
             if is_redacted(key, value)? {
                 secrets.push(value.to_owned());
@@ -64,6 +75,18 @@ impl Secrets {
         Ok(Self(secrets))
     }
 
+    /// Those that Spark redacts unless it is configured otherwise.
+    pub fn by_default(options: &Options) -> Self {
+        let is_marked = |text: &str| {
+            let text = text.to_lowercase();
+            DEFAULT_MARKS.iter().any(|mark| text.contains(mark))
+        };
+        let Ok(secrets) = Self::of(options, |key, value| {
+            Ok::<_, Infallible>(is_marked(key) || is_marked(value))
+        });
+        secrets
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -79,7 +102,8 @@ impl Secrets {
         secrets
     }
 
-    pub(crate) fn hide(&self, text: &str) -> String {
+    /// The text without these secrets, and without the password of any URL.
+    pub fn hide(&self, text: &str) -> String {
         hide(text, &self.0)
     }
 }

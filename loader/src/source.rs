@@ -25,6 +25,21 @@ pub enum Operation {
     StreamingWrite,
 }
 
+/// What a source says that it can do, given its options.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(
+    missing_docs,
+    reason = "each is an `Operation`, or says that one may replace the data"
+)]
+pub struct Capabilities {
+    pub batch_read: bool,
+    pub micro_batch_read: bool,
+    pub batch_write: bool,
+    pub streaming_write: bool,
+    pub batch_overwrite: bool,
+    pub streaming_overwrite: bool,
+}
+
 impl Operation {
     /// Spark's error for a source that lacks this operation.
     fn unsupported(self, name: &str) -> Error {
@@ -46,6 +61,25 @@ impl Source {
             library,
             subject: Subject::new(name, secrets),
         }
+    }
+
+    /// Starts no operation. Fails if the library lacks a function for one that it claims.
+    pub fn capabilities(&self, options: &Options) -> Result<Capabilities, Error> {
+        self.with_handle(options, None, Action::CheckCapabilities, |source| {
+            let has = |operation| match source.supports(operation) {
+                true => source.require_functions(operation).map(|()| true),
+                false => Ok(false),
+            };
+            let overwrites = |write| source.supports(write) && source.can_truncate(write);
+            Ok(Capabilities {
+                batch_read: has(Operation::BatchRead)?,
+                micro_batch_read: has(Operation::MicroBatchRead)?,
+                batch_write: has(Operation::BatchWrite)?,
+                streaming_write: has(Operation::StreamingWrite)?,
+                batch_overwrite: overwrites(Operation::BatchWrite),
+                streaming_overwrite: overwrites(Operation::StreamingWrite),
+            })
+        })
     }
 
     /// The source's own schema, or `None` if users must give one.

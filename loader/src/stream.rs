@@ -1,7 +1,10 @@
 //! The batches of one partition, and how long each lives.
 
+use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError, TryLockError};
 use std::thread::{self, ThreadId};
+
+use arrow_array::RecordBatch;
 
 use crate::error::Subject;
 use crate::fault::{Fault, refuse};
@@ -24,6 +27,7 @@ struct State {
     /// The batch that is lent out, and the thread that took it. Declared first to be released first.
     lent: Option<(Batch, ThreadId)>,
     input: Input,
+    saw_end_marker: bool,
 }
 
 enum Input {
@@ -54,6 +58,7 @@ impl PartitionStream {
         let state = Mutex::new(State {
             lent: None,
             input: Input::Open(stream),
+            saw_end_marker: false,
         });
         Self {
             subject,
@@ -70,7 +75,7 @@ impl PartitionStream {
     pub fn advance<T>(&self, publish: impl FnOnce(&Batch) -> T) -> Result<Option<T>, Error> {
         let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
         state.lent = None;
-        match self.pull(&mut state.input) {
+        match self.pull(&mut state) {
             Ok(Some(batch)) => Ok(Some(publish(
                 &state.lent.insert((batch, thread::current().id())).0,
             ))),
@@ -88,10 +93,30 @@ impl PartitionStream {
         }
     }
 
-    fn pull(&self, input: &mut Input) -> Result<Option<Batch>, Fault> {
-        let next = match input {
+    /// Copies those of `rows` that the current batch has, with timestamps in `zone`.
+    pub fn copy_rows(&self, rows: Range<usize>, zone: &str) -> Result<RecordBatch, Error> {
+        let state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        let copy = match &state.lent {
+            Some((batch, _)) => self.checker.copy(batch, rows, zone),
+            None => Err(Fault::new("its batch has been released")),
+        };
+        copy.map_err(self.subject.failed_to(Action::Read))
+    }
+
+    /// Whether the library has given its end marker, even if an interruption made that an error.
+    pub fn saw_end_marker(&self) -> bool {
+        let state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        state.saw_end_marker
+    }
+
+    fn pull(&self, state: &mut State) -> Result<Option<Batch>, Fault> {
+        let next = match &mut state.input {
             Input::Exhausted => return Ok(None),
-            Input::Open(stream) if !self.task.is_interrupted() => stream.next()?,
+            Input::Open(stream) if !self.task.is_interrupted() => {
+                let next = stream.next()?;
+                state.saw_end_marker = next.is_none();
+                next
+            }
             _ => None,
         };
         // Also after the call: a library that sees the interruption may answer with its end marker.

@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use ferrule_abi::SparkDsTaskContext;
 
@@ -38,6 +38,9 @@ pub struct Task {
 }
 
 impl Task {
+    /// A library that asks this long after a kill is sure to hear of it.
+    pub const KILL_DELAY: Duration = Duration::from_millis(POLL_MILLIS + 1);
+
     /// Any thread may call `is_killed`, which asks Spark.
     pub fn new(info: TaskInfo, is_killed: impl Fn() -> bool + Send + Sync + 'static) -> Self {
         let context = SparkDsTaskContext {

@@ -2,19 +2,22 @@
 
 use std::sync::Arc;
 
+use arrow_array::{Array, RecordBatch, StructArray};
 use arrow_data::ArrayData;
 use arrow_data::ffi::FFI_ArrowArray;
+use arrow_data::transform::MutableArrayData;
 use serde::{Deserialize, Serialize};
 
 use crate::error::Subject;
 use crate::fault::{Fault, refuse};
 use crate::interface::{DataWriterHandle, WriterHandle};
 use crate::{
-    Action, BatchBuilder, BatchLimits, Error, Message, Operation, Options, Schema, Source, Task,
+    Action, BatchBuilder, BatchChecker, BatchLimits, Error, Message, Operation, Options, Schema,
+    Source, SparkVersion, Task,
 };
 
 /// The epoch of a write that is not streaming.
-pub(crate) const BATCH_EPOCH: i64 = -1;
+pub const BATCH_EPOCH: i64 = -1;
 
 /// A batch write, or one micro-batch of a streaming write.
 #[derive(Debug)]
@@ -41,6 +44,23 @@ pub struct WriteSpec {
     schema: Schema,
     zone: String,
     limits: BatchLimits,
+}
+
+impl WriteSpec {
+    /// A copy in the form that rows from Spark would have.
+    fn conform(&self, batch: &RecordBatch, spark: &SparkVersion) -> Result<ArrayData, Fault> {
+        let schema = (self.schema).conform_to(&Schema::from_arrow(batch.schema_ref(), spark)?)?;
+        let (rows, data) = (
+            batch.num_rows(),
+            StructArray::from(batch.clone()).into_data(),
+        );
+        // The checks refuse a slice.
+        let mut whole = MutableArrayData::new(vec![&data], false, rows);
+        whole.try_extend(0, 0, rows)?;
+        let checker = BatchChecker::new(schema, &Vec::from_iter(0..batch.num_columns()));
+        let checked = checker.check(FFI_ArrowArray::new(&whole.freeze()).into())?;
+        Ok(StructArray::from(checker.copy(&checked, 0..rows, &self.zone)?).into_data())
+    }
 }
 
 impl Source {
@@ -121,6 +141,7 @@ impl Source {
             has_failed: false,
             batches,
             task,
+            spark: self.library.spark.clone(),
             subject: self.subject.clone(),
         })
     }
@@ -163,6 +184,7 @@ pub struct DataWriter {
     has_failed: bool,
     batches: BatchBuilder,
     task: Arc<Task>,
+    spark: SparkVersion,
     subject: Subject,
 }
 
@@ -170,6 +192,14 @@ impl DataWriter {
     /// Takes rows as [`BatchBuilder::append`] does.
     pub fn write_rows(&mut self, page: &[u8], offsets: &[u32]) -> Result<(), Error> {
         self.step(|batches, output| batches.append(page, offsets, |batch| output.send(&batch)))
+    }
+
+    /// Hands the library one batch, after the rows that came before. It must have the schema of
+    /// the write, and pass the checks that a library's own batch would.
+    pub fn write_batch(&mut self, spec: &WriteSpec, batch: &RecordBatch) -> Result<(), Error> {
+        self.flush()?;
+        let spark = self.spark.clone();
+        self.step(|_, output| output.send(&spec.conform(batch, &spark)?))
     }
 
     /// Hands the library the rows that have not filled a batch.

@@ -1,5 +1,6 @@
 //! Checks a batch and flattens it into the table of addresses that Java reads without checking.
 
+mod copy;
 mod mask;
 #[cfg(test)]
 mod tests;
@@ -18,7 +19,7 @@ use walk::Walk;
 pub struct Batch {
     rows: usize,
     table: Vec<Vector>,
-    _array: OwnedArray,
+    array: OwnedArray,
     _derived: Vec<Vec<u8>>,
 }
 
@@ -65,7 +66,7 @@ impl BatchChecker {
         Ok(Batch {
             rows,
             table: walk.table,
-            _array: array,
+            array,
             _derived: walk.derived,
         })
     }

@@ -32,16 +32,18 @@ pub(super) fn check_string_views(
     if !is_cut(views.as_flattened()) && !buffers.iter().copied().any(is_cut) {
         return Ok(());
     }
-    check_each(views.len(), valid, |slot| {
-        let word = |index: usize| u32::from_ne_bytes(views[slot].as_chunks().0[index]) as usize;
-        let inline = word(0) <= INLINE_VIEW_BYTES as usize;
-        let start = if inline {
-            &views[slot][4..]
-        } else {
-            &buffers[word(2)][word(3)..]
-        };
-        &start[..word(0)]
-    })
+    check_each(views.len(), valid, |slot| viewed(&views[slot], buffers))
+}
+
+/// The bytes of a checked view.
+pub(super) fn viewed<'a>(view: &'a [u8; 16], buffers: &[&'a [u8]]) -> &'a [u8] {
+    let word = |index: usize| u32::from_ne_bytes(view.as_chunks().0[index]) as usize;
+    let start = if word(0) <= INLINE_VIEW_BYTES as usize {
+        &view[4..]
+    } else {
+        &buffers[word(2)][word(3)..]
+    };
+    &start[..word(0)]
 }
 
 fn check_each<'a>(

@@ -210,7 +210,7 @@ fn vector(valid: Option<Mask<'_>>, values: &[u8], data: usize, encoding: Encodin
     ]
 }
 
-fn layout(ty: &Type) -> Layout {
+pub(super) fn layout(ty: &Type) -> Layout {
     match ty {
         Type::Null => Layout::Null,
         Type::Boolean => Layout::Bits,

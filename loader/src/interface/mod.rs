@@ -58,6 +58,11 @@ pub(crate) trait Interface: Send + Sync {
 pub(crate) trait SourceHandle {
     fn supports(&self, operation: Operation) -> bool;
 
+    /// Refuses an operation before it starts if the library lacks a function that it will need.
+    fn require_functions(&self, _: Operation) -> Result<(), Fault> {
+        Ok(())
+    }
+
     /// Whether a write of this kind may replace the data.
     fn can_truncate(&self, operation: Operation) -> bool;
 
@@ -137,7 +142,7 @@ pub(crate) trait DataWriterHandle: Send {
 }
 
 /// A scan as its library has planned it, in bytes that only the library understands.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Partitions {
     /// What the library needs in every task.
     pub state: Vec<u8>,
@@ -157,6 +162,30 @@ pub(crate) fn initialise(
         return Ok(Box::leak(Box::new(library)));
     }
     Err(LoadError::Invalid(crate::inspect::no_entry_point()))
+}
+
+/// A `spark_ds_init` that is linked into this program.
+#[derive(Clone, Copy, Debug)]
+pub struct EntryPoint(ferrule_abi::SparkDsInit);
+
+impl EntryPoint {
+    /// # Safety
+    ///
+    /// `init` and its table keep the interface contract.
+    pub unsafe fn new(init: ferrule_abi::SparkDsInit) -> Self {
+        Self(init)
+    }
+
+    pub(crate) fn address(self) -> usize {
+        self.0 as usize
+    }
+
+    pub(crate) fn initialise(
+        self,
+        spark: &SparkVersion,
+    ) -> Result<&'static dyn Interface, LoadError> {
+        Ok(Box::leak(Box::new(c::CLibrary::from_init(self.0, spark)?)))
+    }
 }
 
 /// A function that the interface requires at this point.

@@ -5,6 +5,7 @@
 //! on nesting is therefore the only one.
 
 mod domain;
+mod encode;
 mod export;
 mod json;
 mod leaf;
@@ -14,6 +15,8 @@ mod show;
 #[cfg(test)]
 mod tests;
 mod wire;
+
+pub use encode::FilterWriter;
 
 use crate::schema::Field;
 
@@ -93,8 +96,10 @@ struct Literal<'a> {
     value: Value<'a>,
 }
 
-#[derive(Clone, Copy)]
-enum Value<'a> {
+/// A constant in a filter.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs, reason = "the names are those of Spark's types")]
+pub enum Value<'a> {
     Null,
     Boolean(bool),
     /// Also the days of a date, and the microseconds of a timestamp.

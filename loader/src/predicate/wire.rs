@@ -129,7 +129,7 @@ impl<'a> Input<'a> {
     }
 }
 
-fn resolve<'a>(names: Vec<&'a str>, schema: &'a Schema) -> Option<Column<'a>> {
+pub(super) fn resolve<'a>(names: Vec<&'a str>, schema: &'a Schema) -> Option<Column<'a>> {
     let (mut siblings, mut path, mut found) = (&schema.columns[..], Vec::new(), None);
     for name in &names {
         let position = siblings.iter().position(|field| field.name == *name)?;

@@ -18,12 +18,9 @@ impl<T: ArrowNativeType> Reused<T> {
         self.lent.insert(buffer).clone()
     }
 
-    /// Room to overwrite, which may hold the values of an earlier batch.
-    pub fn at_least(&mut self, length: usize) -> &mut [T] {
+    /// To overwrite: it may hold the values of an earlier batch.
+    pub fn uncleared(&mut self) -> &mut Vec<T> {
         self.take_back();
-        if self.values.len() < length {
-            self.values.resize(length, T::default());
-        }
         &mut self.values
     }
 
@@ -62,15 +59,23 @@ impl<T: ArrowNativeType> DerefMut for Reused<T> {
 pub(super) struct Offsets(Reused<i32>);
 
 impl Offsets {
-    /// Returns where the last value ends.
-    pub fn extend(&mut self, lengths: impl Iterator<Item = usize>) -> usize {
+    pub fn extend(&mut self, lengths: impl Iterator<Item = usize>) {
+        self.extend_from_ends(lengths, |start, length| start + length);
+    }
+
+    /// `end_of` gets where each value starts. Returns where the last one ends.
+    pub fn extend_from_ends<V>(
+        &mut self,
+        values: impl Iterator<Item = V>,
+        mut end_of: impl FnMut(usize, V) -> usize,
+    ) -> usize {
         let offsets = self.started();
-        let mut end = offsets[offsets.len() - 1];
-        offsets.extend(lengths.map(|length| {
-            end += length as i32;
-            end
+        let mut end = offsets[offsets.len() - 1] as usize;
+        offsets.extend(values.map(move |value| {
+            end = end_of(end, value);
+            end as i32
         }));
-        end as usize
+        offsets[offsets.len() - 1] as usize
     }
 
     /// Where each of the last `count` values starts.

@@ -105,7 +105,7 @@ impl<'a> Cells<'a> {
     }
 
     /// The first bytes of each slot, which may be anything for a null.
-    pub fn fixed<const N: usize>(&self) -> impl ExactSizeIterator<Item = [u8; N]> + Clone {
+    pub fn fixed<const N: usize>(&self) -> impl ExactSizeIterator<Item = [u8; N]> {
         let (page, shift) = (self.page, self.shift);
         self.slots
             .iter()
@@ -113,7 +113,7 @@ impl<'a> Cells<'a> {
     }
 
     /// Where each value of variable length is. That of a null is empty, and no branch finds it.
-    pub fn spans(&self) -> impl ExactSizeIterator<Item = Range<usize>> + Clone {
+    pub fn spans(&self) -> impl ExactSizeIterator<Item = Range<usize>> {
         let slots = self
             .fixed()
             .map(u64::from_ne_bytes)

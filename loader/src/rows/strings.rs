@@ -9,29 +9,34 @@ use super::page::Page;
 
 /// The bytes of a vector register, and so of a short string.
 const SHORT: usize = 16;
+/// How far the bytes grow at a time.
+const SPARE: usize = 4096;
 
 #[derive(Default)]
 pub(super) struct Strings {
     offsets: Offsets,
-    /// Longer than `size`, so that a copy neither grows it nor finds it uninitialised.
+    /// Longer than `size`, so that most copies need not grow it.
     data: Reused<u8>,
     size: usize,
 }
 
 impl Strings {
-    pub fn extend(&mut self, page: Page<'_>, spans: impl Iterator<Item = Range<usize>> + Clone) {
-        let mut at = self.size;
-        self.size = self.offsets.extend(spans.clone().map(|span| span.len()));
-        let target = self.data.at_least(self.size + SHORT);
-        for span in spans {
-            let (source, length) = (&page.0[span.start..], span.len());
-            match source.first_chunk::<SHORT>() {
+    pub fn extend(&mut self, page: Page<'_>, spans: impl Iterator<Item = Range<usize>>) {
+        let data = self.data.uncleared();
+        self.size = self.offsets.extend_from_ends(spans, |at, span| {
+            let (source, end) = (&page.0[span.start..], at + span.len());
+            match (source.first_chunk::<SHORT>(), data.get_mut(at..at + SHORT)) {
                 // A copy of fixed size is one instruction, and any other is a call.
-                Some(chunk) if length <= SHORT => target[at..at + SHORT].copy_from_slice(chunk),
-                _ => target[at..at + length].copy_from_slice(&source[..length]),
+                (Some(chunk), Some(target)) if span.len() <= SHORT => target.copy_from_slice(chunk),
+                _ => {
+                    if data.len() < end + SHORT {
+                        data.resize(end + SPARE, 0);
+                    }
+                    data[at..end].copy_from_slice(&source[..span.len()]);
+                }
             }
-            at += length;
-        }
+            end
+        });
     }
 
     /// Whether each of the last `count` values is text.

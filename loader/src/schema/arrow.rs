@@ -17,7 +17,7 @@ const VARIANT_MARK: &str = "variant";
 
 impl Schema {
     /// The schema as libraries receive it, with timestamps in `zone`.
-    pub(crate) fn to_arrow(&self, zone: &str) -> arrow_schema::Schema {
+    pub fn to_arrow(&self, zone: &str) -> arrow_schema::Schema {
         let zone = Arc::from(zone);
         arrow_schema::Schema::new(Vec::from_iter(
             self.columns

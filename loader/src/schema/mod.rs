@@ -75,6 +75,11 @@ pub(crate) enum Encoding {
 }
 
 impl Schema {
+    /// The type of each column, as Spark's SQL spells it.
+    pub fn type_names(&self) -> impl Iterator<Item = String> {
+        self.columns.iter().map(|column| column.ty.to_string())
+    }
+
     /// The position of each named column.
     pub(crate) fn positions(&self, names: &[String]) -> Result<Vec<usize>, Fault> {
         let by_name: std::collections::HashMap<&str, usize> = self

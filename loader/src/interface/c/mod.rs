@@ -57,7 +57,10 @@ impl CLibrary {
         init.map(|init| Self::from_init(init, spark)).transpose()
     }
 
-    fn from_init(init: abi::SparkDsInit, spark: &SparkVersion) -> Result<Self, LoadError> {
+    pub(super) fn from_init(
+        init: abi::SparkDsInit,
+        spark: &SparkVersion,
+    ) -> Result<Self, LoadError> {
         let mut table = ptr::null();
         // SAFETY: the interface contract, with a host that lives until exit.
         let status = unsafe { init(host::leak(spark), &raw mut table) };

@@ -53,7 +53,6 @@ impl CSource {
     }
 }
 
-/// Refuses an operation before it starts if the table lacks a function that it will need.
 macro_rules! require {
     ($library:expr, $($function:ident),*) => { $(slot!($library, $function)?;)* };
 }
@@ -66,6 +65,28 @@ impl SourceHandle for CSource {
             Operation::BatchWrite => abi::SPARK_DS_BATCH_WRITE,
             Operation::StreamingWrite => abi::SPARK_DS_STREAMING_WRITE,
         })
+    }
+
+    fn require_functions(&self, operation: Operation) -> Result<(), Fault> {
+        let library = self.handle.library;
+        match operation {
+            Operation::BatchRead => {
+                require!(library, create_reader, partitions, read, close_reader);
+            }
+            Operation::MicroBatchRead => {
+                require!(library, create_stream_reader, initial_offset, latest_offset);
+                require!(library, stream_partitions, read, close_stream_reader);
+                if self.has(abi::SPARK_DS_ADMISSION_CONTROL) {
+                    require!(library, default_read_limit);
+                }
+            }
+            Operation::BatchWrite | Operation::StreamingWrite => {
+                require!(library, create_writer, commit, abort, create_data_writer);
+                require!(library, write, commit_data_writer, abort_data_writer);
+                require!(library, close_data_writer, close_writer);
+            }
+        }
+        Ok(())
     }
 
     fn can_truncate(&self, operation: Operation) -> bool {
@@ -88,7 +109,7 @@ impl SourceHandle for CSource {
 
     fn create_reader(&mut self, mut schema: OwnedSchema) -> Result<Box<dyn ReaderHandle>, Fault> {
         let (library, source) = (self.handle.library, self.handle.raw());
-        require!(library, create_reader, partitions, read);
+        self.require_functions(Operation::BatchRead)?;
         let info = argument!(abi::SparkDsReaderInfo {});
         let handle = Handle::new(
             library,
@@ -113,12 +134,8 @@ impl SourceHandle for CSource {
         checkpoint: &str,
     ) -> Result<Box<dyn StreamReaderHandle>, Fault> {
         let (library, source) = (self.handle.library, self.handle.raw());
-        require!(library, create_stream_reader, initial_offset, latest_offset);
-        require!(library, stream_partitions, read);
+        self.require_functions(Operation::MicroBatchRead)?;
         let has_limits = self.has(abi::SPARK_DS_ADMISSION_CONTROL);
-        if has_limits {
-            require!(library, default_read_limit);
-        }
         let checkpoint = c_string(checkpoint)?;
         let info = argument!(abi::SparkDsStreamReaderInfo {
             checkpoint_location: checkpoint.as_ptr()
@@ -143,20 +160,7 @@ impl SourceHandle for CSource {
         query_id: Option<&str>,
     ) -> Result<(Box<dyn WriterHandle>, Vec<u8>), Fault> {
         let (library, source) = (self.handle.library, self.handle.raw());
-        require!(
-            library,
-            create_writer,
-            commit,
-            abort,
-            create_data_writer,
-            write
-        );
-        require!(
-            library,
-            commit_data_writer,
-            abort_data_writer,
-            close_data_writer
-        );
+        self.require_functions(Operation::BatchWrite)?;
         let query_id = query_id.map(c_string).transpose()?;
         let info = argument!(abi::SparkDsWriteInfo {
             mode: if overwrite {

@@ -1,0 +1,148 @@
+//! The scratch destination, and the rows that it should hold by now.
+
+use std::hash::{BuildHasher, RandomState};
+
+use arrow_array::RecordBatch;
+use arrow_schema::SchemaRef;
+
+use super::made_up;
+use super::rows::Rows;
+use super::run::{Checked, Run, Stop, skip};
+use crate::{Capabilities, Source, Write};
+
+const DEFAULT_SCHEMA: &str = "id BIGINT, name STRING";
+const ROWS_IN_BATCH: i32 = 5;
+
+/// The source with the scratch options, and with none of those for reading.
+pub(super) fn scratch_source(run: &Run<'_>) -> Checked<Source> {
+    let Some(options) = &run.settings.scratch else {
+        skip!("no scratch destination was named");
+    };
+    let mut source = run.source.clone();
+    source.options = options.clone();
+    Ok(source)
+}
+
+pub(super) struct Destination<'a> {
+    run: &'a Run<'a>,
+    source: Source,
+    schema: SchemaRef,
+    pub can: Capabilities,
+    /// What a read should give. `None` if the rows cannot be read back.
+    expected: Option<Rows>,
+    /// Whether a read has succeeded. Until then a failure may mean that there is nothing yet.
+    exists: bool,
+    /// Whether a commit has shown that reads give what is written.
+    is_confirmed: bool,
+    next_number: i32,
+}
+
+impl<'a> Destination<'a> {
+    pub fn open(run: &'a Run<'a>, is_able: fn(&Capabilities) -> bool, what: &str) -> Checked<Self> {
+        let source = scratch_source(run)?;
+        run.step("creating the source with the scratch options");
+        let can = source.capabilities()?;
+        if !is_able(&can) {
+            skip!("the source has no {what}");
+        }
+        run.step("looking for a schema to write");
+        let inferred = |source: &Source| source.schema_if_any().ok().flatten();
+        let schema = inferred(&source).filter(|it| !it.fields().is_empty());
+        let source = match schema.or_else(|| inferred(run.source)) {
+            Some(schema) => source.with_schema(schema),
+            None => source.with_ddl(DEFAULT_SCHEMA)?,
+        };
+        let mut this = Self {
+            run,
+            schema: source.schema()?,
+            source,
+            can,
+            expected: None,
+            exists: false,
+            is_confirmed: false,
+            // Rows of an earlier run may still be there, and a column may be a key.
+            next_number: (RandomState::new().hash_one(0) % 1_000_000_000) as i32,
+        };
+        if can.batch_read {
+            let rows = this.read("before any write")?;
+            this.expected = Some(rows.unwrap_or_else(|_| this.no_rows()));
+        } else {
+            run.note("the source cannot read, so only its calls were checked");
+        }
+        Ok(this)
+    }
+
+    pub fn write(&self) -> Write {
+        self.source.write(self.schema.clone())
+    }
+
+    /// Rows that the destination does not have.
+    pub fn new_rows(&mut self) -> Checked<RecordBatch> {
+        let start = self.next_number;
+        self.next_number += ROWS_IN_BATCH;
+        Ok(made_up::rows(&self.schema, start..self.next_number)?)
+    }
+
+    pub fn no_batch(&self) -> RecordBatch {
+        RecordBatch::new_empty(self.schema.clone())
+    }
+
+    pub fn must_be_unchanged(&mut self, when: &str, rule: &str) -> Checked {
+        if let Some(expected) = self.expected.clone()
+            && let Ok(rows) = self.read(when)?
+        {
+            rows.must_equal(&expected, "the destination", rule)?;
+        }
+        Ok(())
+    }
+
+    pub fn must_have_gained(&mut self, added: &[RecordBatch], when: &str, rule: &str) -> Checked {
+        let Some(before) = self.expected.take() else {
+            return Ok(());
+        };
+        let rows = match self.read(when)? {
+            Ok(rows) => rows,
+            Err(message) => {
+                self.run.note(format!("no rows were read back: {message}"));
+                return Ok(());
+            }
+        };
+        if !rows.is_whole {
+            self.run
+                .note("the destination has too many rows to read them back");
+        } else if !self.is_confirmed && before.len() > 0 && rows.difference(&before).is_none() {
+            // As with a source that generates its rows, and writes to somewhere else.
+            self.run
+                .note("no rows were read back: reads give other rows, which no write changes");
+        } else {
+            let added = Vec::from_iter(added.iter().map(|batch| Rows::new(batch.clone(), true)));
+            rows.must_equal(&before.and(&added)?, "the destination", rule)?;
+            (self.expected, self.is_confirmed) = (Some(rows), true);
+        }
+        Ok(())
+    }
+
+    pub fn must_have_only(&mut self, rows: &[RecordBatch], when: &str, rule: &str) -> Checked {
+        self.expected = self.expected.as_ref().map(|_| self.no_rows());
+        self.must_have_gained(rows, when, rule)
+    }
+
+    fn no_rows(&self) -> Rows {
+        Rows::new(self.no_batch(), true)
+    }
+
+    /// The inner error is the failure of a destination that may not exist yet.
+    fn read(&mut self, when: &str) -> Checked<Result<Rows, String>> {
+        let what = format!("the destination {when}");
+        self.run.step(format!("planning a scan of {what}"));
+        let read = || Rows::read(self.run, &self.source.scan().plan()?, &what);
+        match read() {
+            Err(Stop::Finding(message)) if !self.exists => Ok(Err(message)),
+            rows => {
+                self.exists = true;
+                self.run.step(format!("reading {what}"));
+                rows.map(Ok)
+            }
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! Libraries: in a file, or linked into the test.
+
+use std::io::Write;
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
+
+use ferrule_loader::{EntryPoint, Loader, SparkVersion, exported_interface, hide_from_log};
+
+use crate::{Error, Result, Source};
+
+/// The Spark that the harness claims to be, which is the one with the most types.
+pub(crate) static SPARK: LazyLock<SparkVersion> = LazyLock::new(|| SparkVersion::new("4.3.0"));
+
+static LOADER: LazyLock<Loader> = LazyLock::new(|| {
+    // A linked library shares the `log` crate with the loader. If it came first, with a logger that
+    // calls the host, each line would go round for ever. A logger of the test's own is as good.
+    let levels = env_logger::Env::new().default_filter_or("info,ferrule_loader=warn");
+    let _ = env_logger::Builder::from_env(levels)
+        .format(|out, record| {
+            let line = hide_from_log(&record.args().to_string());
+            writeln!(out, "{}: {line}", record.level())
+        })
+        .is_test(true)
+        .try_init();
+    Loader::new(SPARK.clone())
+});
+
+/// The [`Source`] of this name that the crate under test exports, as a [`Result`].
+///
+/// It calls the `spark_ds_init` that `ferrule_sdk::export!` has defined in the crate's root. For one
+/// that is elsewhere, give its path first: `source!(my_connector::spark_ds_init, "name")`.
+#[macro_export]
+#[allow(clippy::crate_in_macro_def, reason = "the caller's crate is meant")]
+macro_rules! source {
+    ($name:expr $(,)?) => {
+        $crate::source!(crate::spark_ds_init, $name)
+    };
+    ($init:path, $name:expr $(,)?) => {{
+        // SAFETY: a `spark_ds_init` keeps the C interface, or Spark could not call it either.
+        let entry = unsafe { $crate::EntryPoint::new($init) };
+        $crate::Library::linked(entry).map(|library| library.source($name))
+    }};
+}
+
+/// An initialised library of the C interface. It is never unloaded.
+#[derive(Clone)]
+pub struct Library(pub(crate) Arc<ferrule_loader::Library>);
+
+impl Library {
+    /// Loads a shared library, and so runs its code. A path is loaded once in a process.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let open = |path: &Path| -> Result<_, Box<dyn std::error::Error>> {
+            let path = path.canonicalize()?;
+            if exported_interface(std::fs::File::open(&path)?) == Ok("JNI") {
+                return Err("it has the JNI interface, which needs a JVM: try it in Spark".into());
+            }
+            Ok(LOADER.open(&path, "unknown", &path.display())?)
+        };
+        let path = path.as_ref();
+        let failed = |cause| Error(format!("Failed to load {}: {cause}", path.display()));
+        open(path).map(Self).map_err(failed)
+    }
+
+    #[doc(hidden)]
+    pub fn linked(entry: EntryPoint) -> Result<Self> {
+        let failed = |cause| Error(format!("Failed to initialise the library: {cause}"));
+        LOADER.link(entry).map(Self).map_err(failed)
+    }
+
+    /// The source that `format(name)` would reach. The library first sees the name when it is used.
+    pub fn source(&self, name: impl AsRef<str>) -> Source {
+        Source::new(self.clone(), name.as_ref())
+    }
+}
