@@ -2,6 +2,7 @@
 
 import json
 import multiprocessing
+import os
 import platform
 import zipfile
 from collections.abc import Callable, Iterator
@@ -14,8 +15,9 @@ from typing import ParamSpec, TypeVar
 from bench import python_source, worker
 
 ROOT = Path(__file__).resolve().parent.parent
-LIBRARIES = ROOT / "target" / "release"
-SCRATCH = ROOT / "target" / "bench"
+TARGET = ROOT / os.environ.get("CARGO_TARGET_DIR", "target")
+LIBRARIES = TARGET / "binaries" / f"linux-{platform.machine()}"
+SCRATCH = TARGET / "bench"
 PATHS = "spark.sql.dataSource.native.paths"
 HEAP = "2g"
 

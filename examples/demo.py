@@ -13,6 +13,8 @@ from pyspark.sql import Column, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql import types as T
 
+import ferrule
+
 ROOT = Path(__file__).resolve().parent.parent
 NATIVE, BUILT_IN = "native_parquet", "parquet"
 WARM_UP_RUNS = 2
@@ -31,16 +33,13 @@ def tpch_lineitem() -> Path:
 
 
 def start_spark() -> SparkSession:
-    return (
+    builder = (
         SparkSession.builder.master("local[*]")
-        # These two lines are all that Ferrule needs.
-        .config("spark.jars", (ROOT / "dist" / "ferrule.jar").as_uri())
-        .config("spark.sql.dataSource.native.paths", (ROOT / "dist").as_uri())
         .config("spark.ui.enabled", "false")
         .config("spark.ui.showConsoleProgress", "false")
         .config("spark.log.level", "ERROR")
-        .getOrCreate()
     )
+    return ferrule.configure(builder).getOrCreate()
 
 
 def summary(field: T.StructField) -> tuple[str, Column]:
@@ -48,7 +47,7 @@ def summary(field: T.StructField) -> tuple[str, Column]:
     column = F.col("`" + field.name.replace("`", "``") + "`")
     if isinstance(field.dataType, T.StringType | T.BinaryType):
         return f"bytes of {field.name}", F.sum(F.octet_length(column))
-    if isinstance(field.dataType, T.AtomicType) and not isinstance(field.dataType, T.VariantType):
+    if isinstance(field.dataType, T.AtomicType) and field.dataType.typeName() != "variant":
         return f"max of {field.name}", F.max(column)
     return f"count of {field.name}", F.count(column)
 

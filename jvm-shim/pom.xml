@@ -16,7 +16,7 @@
   <description>Data sources written in Rust or C, for unmodified Apache Spark</description>
 
   <properties>
-    <!-- Written by `cargo xtask dist`: the provider pool, its service file and the bridge library. -->
+    <!-- Written by `cargo xtask dist`: the provider pool, its service file and the bridge libraries. -->
     <staged>${project.build.directory}/staged</staged>
   </properties>
 
@@ -41,6 +41,15 @@
             <root>${project.build.sourceDirectory}</root>
             <root>${staged}/java</root>
           </compileSourceRoots>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <archive>
+            <!-- `install-file` would publish this file, whose parent no repository has. -->
+            <addMavenDescriptor>false</addMavenDescriptor>
+          </archive>
         </configuration>
       </plugin>
     </plugins>

@@ -1,20 +1,18 @@
 """The smallest JNI library, written with the `jni` crate and arrow-rs, is enough."""
 
-import os
 import subprocess
-from pathlib import Path
 from random import Random
 
 import pyarrow as pa
 import pytest
-from support.jvm import REPOSITORY
+from support.jvm import TARGET
 from support.libraries import JNI_PREFIX
+from support.packages import PLATFORM
 from support.random_data import random_batch
 from support.source import INFER
 from support.values import assert_reads_as
 
-TARGET = Path(os.environ.get("CARGO_TARGET_DIR", REPOSITORY / "target"))
-LIBRARY = TARGET / "release" / "libminimal_jni.so"
+LIBRARY = TARGET / "binaries" / PLATFORM / "libminimal_jni.so"
 SCHEMA = pa.schema(
     {"id": pa.int64(), "text": pa.string_view(), "m": pa.map_(pa.string(), pa.decimal128(20, 2))}
 )

@@ -20,6 +20,7 @@ from support.versions import SPARK
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 DIST = REPOSITORY / "dist"
+TARGET = REPOSITORY / os.environ.get("CARGO_TARGET_DIR", "target")
 PATHS_SETTING = "spark.sql.dataSource.native.paths"
 
 JNI_COMPLAINT = re.compile(
@@ -34,13 +35,19 @@ def fail_on_jni_complaint(output: str) -> None:
         pytest.fail(complaint[0], pytrace=False)
 
 
-def _spark_home(home: Path) -> Path:
+def spark_environment(home: Path) -> dict[str, str]:
     """Links to PySpark's folders, because the workers of a local cluster write under SPARK_HOME."""
     spark_home = home / "spark"
-    spark_home.mkdir()
-    for folder in ["bin", "jars", "python"]:
-        (spark_home / folder).symlink_to(Path(pyspark.__file__).parent / folder)
-    return spark_home
+    if not spark_home.exists():
+        spark_home.mkdir(parents=True)
+        for folder in ["bin", "jars", "python"]:
+            (spark_home / folder).symlink_to(Path(pyspark.__file__).parent / folder)
+    return {
+        "SPARK_HOME": str(spark_home),
+        "SPARK_SCALA_VERSION": "2.13" if SPARK >= (4, 0) else "2.12",
+        "SPARK_LOCAL_IP": "127.0.0.1",
+        "PYSPARK_PYTHON": sys.executable,
+    }
 
 
 class Jvm:
@@ -72,10 +79,8 @@ class Jvm:
         log = home / "jvm.log"
         with pytest.MonkeyPatch.context() as patch, log.open("wb") as output:
             patch.chdir(home)
-            patch.setenv("SPARK_HOME", str(_spark_home(home)))
-            patch.setenv("SPARK_SCALA_VERSION", "2.13" if SPARK >= (4, 0) else "2.12")
-            patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
-            patch.setenv("PYSPARK_PYTHON", sys.executable)
+            for name, value in spark_environment(home).items():
+                patch.setenv(name, value)
             patch.setenv("PATH", str(self.prefix / "bin"), prepend=os.pathsep)
             patch.setenv("TEST_LIBRARY_LOAD_JOURNAL", str(self.load_journal))
             self._environment = dict(os.environ)

@@ -1,12 +1,13 @@
-//! What users get: the jar, and a package for each connector.
+//! What users get: the jar, the command, a package for each connector, and the wheel.
 
-use std::env::consts::{ARCH, OS};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use ferrule_registry::{Platform, pack};
-use xshell::cmd;
+use ferrule_registry::pack;
 
+use crate::binaries::Binaries;
 use crate::jar;
+use crate::python::Python;
 use crate::workspace::Workspace;
 
 /// Each connector's crate and source name.
@@ -16,28 +17,62 @@ const CONNECTORS: [(&str, &str); 3] = [
     ("ferrule-range", "native_range"),
 ];
 
-pub fn build(workspace: &Workspace) -> Result<()> {
-    // The small test and benchmark libraries come along: Cargo picks features by the set of crates
-    // that it builds, so a set for each chore would compile Arrow once for each.
-    cmd!(
-        workspace.shell,
-        "cargo build --release --locked --workspace --exclude xtask"
-    )
-    .run()?;
+#[derive(clap::Args, Default)]
+pub struct Arguments {
+    /// Adds another platform: a folder that `cargo xtask binaries` wrote.
+    #[arg(long, value_name = "FOLDER")]
+    with: Vec<PathBuf>,
+    /// For pip, which makes the wheel itself. Prints the folder of the binaries instead.
+    #[arg(long, hide = true)]
+    no_wheel: bool,
+}
 
-    let dist = workspace.shell.create_dir("dist")?;
-    let jar = jar::build(workspace, &workspace.library("ferrule-bridge"))?;
-    // A rename, because a running Spark may have the old jar open.
-    std::fs::rename(jar, dist.join("ferrule.jar"))?;
+pub fn build(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
+    let shell = &workspace.shell;
+    let others = arguments.with.iter().map(|folder| Binaries::open(folder));
+    let mut platforms = others.collect::<Result<Vec<_>>>()?;
+    platforms.insert(0, Binaries::build(workspace, None)?);
+
+    let dist = shell.create_dir("dist")?;
+    replace(&jar::build(workspace, &platforms)?, &dist)?;
+    replace(&platforms[0].command(), &dist)?;
     for (package, source) in CONNECTORS {
         let file = dist.join(source).with_extension("sparkpkg");
-        pack(
-            &file,
-            &[source],
-            &[(Platform::detect(OS, ARCH), &workspace.library(package))],
-        )
-        .with_context(|| format!("cannot write {}", file.display()))?;
+        let files = Vec::from_iter(platforms.iter().map(|it| it.library(package)));
+        let libraries = platforms.iter().zip(&files);
+        let libraries = Vec::from_iter(libraries.map(|(it, file)| (it.platform.clone(), &**file)));
+        pack(&file, &[source], &libraries)
+            .with_context(|| format!("cannot write {}", file.display()))?;
     }
-    eprintln!("Wrote the jar and the packages to {}", dist.display());
+    if arguments.no_wheel {
+        println!("{}", platforms[0].folder.display());
+        return Ok(());
+    }
+
+    for old in wheels(workspace)? {
+        shell.remove_path(old)?;
+    }
+    let tools = Python::with_build_tools(workspace)?;
+    for binaries in &platforms {
+        tools
+            .module("hatchling")
+            .args(["build", "--target", "wheel"])
+            .env("FERRULE_BINARIES", &binaries.folder)
+            .run()?;
+    }
     Ok(())
+}
+
+fn wheels(workspace: &Workspace) -> Result<Vec<PathBuf>> {
+    let mut files = workspace.shell.read_dir("dist")?;
+    files.retain(|file| file.extension().is_some_and(|it| it == "whl"));
+    Ok(files)
+}
+
+/// Ends with a rename, because a running process may have the old file open.
+fn replace(file: &Path, folder: &Path) -> Result<()> {
+    let target = folder.join(file.file_name().unwrap_or_default());
+    let partial = target.with_added_extension("partial");
+    std::fs::copy(file, &partial).with_context(|| format!("cannot copy {}", file.display()))?;
+    Ok(std::fs::rename(partial, target)?)
 }

@@ -1,18 +1,18 @@
-//! Builds the jar around the bridge library and the generated provider pool.
+//! Builds the jar around the bridge libraries and the generated provider pool.
 
-use std::env::consts::ARCH;
 use std::fmt::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use ferrule_registry::POOL_SIZE;
 
+use crate::binaries::Binaries;
 use crate::workspace::Workspace;
 
 const PACKAGE: &str = "dev.ferrule.spark";
 
 /// Returns the jar's path.
-pub fn build(workspace: &Workspace, bridge: &Path) -> Result<PathBuf> {
+pub fn build(workspace: &Workspace, platforms: &[Binaries]) -> Result<PathBuf> {
     let shell = &workspace.shell;
     let target = workspace.root.join("jvm-shim/target");
     let staged = target.join("staged");
@@ -41,15 +41,20 @@ pub fn build(workspace: &Workspace, bridge: &Path) -> Result<PathBuf> {
         resources.join("META-INF/services/org.apache.spark.sql.sources.DataSourceRegister"),
         services,
     )?;
-    shell.copy_file(
-        bridge,
-        shell.create_dir(
-            resources
-                .join(package_folder)
-                .join("bridge/native")
-                .join(ARCH),
-        )?,
-    )?;
+    // The file name tells the operating system, so the folder needs only the processor.
+    let native = resources.join(package_folder).join("bridge/native");
+    for binaries in platforms {
+        let bridge = binaries.library("ferrule-bridge");
+        let folder = shell.create_dir(native.join(binaries.arch()))?;
+        ensure!(
+            !folder.join(bridge.file_name().unwrap_or_default()).exists(),
+            "the jar cannot hold {}: it has a build for that system and processor",
+            binaries.platform.as_str()
+        );
+        shell.copy_file(bridge, folder)?;
+    }
+    let names = Vec::from_iter(platforms.iter().map(|it| it.platform.as_str()));
+    shell.write_file(native.join("platforms.txt"), names.join(", "))?;
 
     workspace
         .maven("jvm-shim")

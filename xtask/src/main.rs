@@ -1,6 +1,7 @@
 //! Ferrule's chores. Each installs what it needs under `target/`, given Rust, a JDK, Maven, Python
 //! and a C and C++ compiler.
 
+mod binaries;
 mod dist;
 mod jar;
 mod lint;
@@ -14,6 +15,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Parser;
 
+use crate::binaries::Binaries;
 use crate::python::{NEWEST_SPARK, Python};
 use crate::workspace::Workspace;
 
@@ -28,8 +30,14 @@ enum Task {
     },
     /// Runs the Rust tests, all tests on the newest Spark, and the version-sensitive ones on the oldest.
     Test(test::Arguments),
-    /// Writes the jar and the connectors' packages to dist/.
-    Dist,
+    /// Writes the jar, the command, the connectors' packages and the wheel to dist/.
+    Dist(dist::Arguments),
+    /// Builds one platform's part of a release, and prints the folder for `dist --with`.
+    Binaries {
+        /// A Rust target, such as aarch64-unknown-linux-gnu. By default, this machine's.
+        #[arg(long)]
+        target: Option<String>,
+    },
     /// Times Ferrule against its peers on real Spark.
     #[command(disable_help_flag = true)]
     Bench {
@@ -55,7 +63,9 @@ fn run(task: Task) -> Result<()> {
     match task {
         Task::Demo { path } => demo(&workspace, path.map(|path| caller_folder.join(path))),
         Task::Test(arguments) => test::run(&workspace, &arguments),
-        Task::Dist => dist::build(&workspace),
+        Task::Dist(arguments) => dist::build(&workspace, &arguments),
+        Task::Binaries { target } => Binaries::build(&workspace, target.as_deref())
+            .map(|binaries| println!("{}", binaries.folder.display())),
         Task::Bench { arguments } => bench(&workspace, &arguments),
         Task::Lint => lint::run(&workspace),
     }
@@ -65,16 +75,34 @@ fn demo(workspace: &Workspace, path: Option<PathBuf>) -> Result<()> {
     if let Some(path) = &path {
         anyhow::ensure!(path.exists(), "{} does not exist", path.display());
     }
-    dist::build(workspace)?;
-    Ok(Python::with_spark(workspace, NEWEST_SPARK)?
+    dist::build(workspace, &Default::default())?;
+    let python = Python::with_spark(workspace, NEWEST_SPARK)?;
+    // Not into the environment itself, which the tests share.
+    let installed = workspace.target.join("demo");
+    python
+        .module("pip")
+        .args([
+            "install",
+            "--quiet",
+            "--no-index",
+            "--find-links",
+            "dist",
+            "--upgrade",
+            "ferrule-spark",
+            "--target",
+        ])
+        .arg(&installed)
+        .run()?;
+    Ok(python
         .command()
+        .env("PYTHONPATH", installed)
         .arg("examples/demo.py")
         .args(path)
         .run()?)
 }
 
 fn bench(workspace: &Workspace, arguments: &[String]) -> Result<()> {
-    dist::build(workspace)?;
+    dist::build(workspace, &Default::default())?;
     workspace
         .maven("bench/peers")
         .args(["compile", "jar:jar", "dependency:copy-dependencies"])

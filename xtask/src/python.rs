@@ -16,10 +16,26 @@ pub struct Python<'a> {
 }
 
 impl<'a> Python<'a> {
-    /// An environment with PySpark and `requirements.txt`. It is set up again when either changes.
+    /// An environment with PySpark and `requirements.txt`.
     pub fn with_spark(workspace: &'a Workspace, version: &str) -> Result<Self> {
+        let spark = format!("pyspark=={version}");
+        Self::with(
+            workspace,
+            &format!("spark-{version}"),
+            "requirements.txt",
+            &[&spark],
+        )
+    }
+
+    /// An environment with `requirements-build.txt`.
+    pub fn with_build_tools(workspace: &'a Workspace) -> Result<Self> {
+        Self::with(workspace, "tools", "requirements-build.txt", &[])
+    }
+
+    /// Sets the environment up again when its requirements change.
+    fn with(workspace: &'a Workspace, name: &str, file: &str, more: &[&str]) -> Result<Self> {
         let shell = &workspace.shell;
-        let folder = workspace.root.join(format!("target/spark-{version}"));
+        let folder = workspace.target.join(name);
         let (system, interpreter) = if cfg!(windows) {
             ("python", "Scripts/python.exe")
         } else {
@@ -30,22 +46,12 @@ impl<'a> Python<'a> {
             interpreter: folder.join(interpreter),
         };
 
-        let spark = format!("pyspark=={version}");
-        let wanted = format!("{spark}\n{}", shell.read_file("requirements.txt")?);
+        let wanted = format!("{}\n{}", more.join("\n"), shell.read_file(file)?);
         let installed = folder.join("installed.txt");
         if shell.read_file(&installed).ok().as_ref() != Some(&wanted) {
-            eprintln!("Installing Spark {version} into {}", folder.display());
-            cmd!(shell, "{system} -m venv {folder}").run()?;
-            python
-                .module("pip")
-                .args([
-                    "install",
-                    "--quiet",
-                    &spark,
-                    "--requirement",
-                    "requirements.txt",
-                ])
-                .run()?;
+            cmd!(shell, "{system} -I -m venv {folder}").run()?;
+            let install = ["install", "--quiet", "--requirement", file];
+            python.module("pip").args(install).args(more).run()?;
             shell.write_file(installed, wanted)?;
         }
         Ok(python)
@@ -58,10 +64,20 @@ impl<'a> Python<'a> {
             .env("SPARK_LOCAL_IP", "127.0.0.1")
             .env("PYSPARK_PYTHON", &self.interpreter)
             .env_remove("SPARK_HOME")
+            // pip points this at its own build environment.
+            .env_remove("PYTHONPATH")
     }
 
     pub fn module(&self, module: &str) -> Cmd<'a> {
         self.command().args(["-m", module])
+    }
+
+    /// `cargo build` with Zig as the linker and C compiler.
+    pub fn zigbuild(&self) -> Cmd<'a> {
+        self.program("cargo-zigbuild")
+            .arg("zigbuild")
+            .env("CARGO_ZIGBUILD_PYTHON_PATH", &self.interpreter)
+            .env_remove("PYTHONPATH")
     }
 
     /// A program that a Python package has installed.

@@ -37,7 +37,7 @@ pub fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
     if arguments.pytest.is_empty() && arguments.spark.is_none() {
         cmd!(workspace.shell, "cargo test --workspace --locked").run()?;
     }
-    dist::build(workspace)?;
+    dist::build(workspace, &Default::default())?;
 
     // Each run is a Spark, and a Java if it is not to be the default one.
     let runs: Vec<(&str, Option<u32>)> = match &arguments.spark {
@@ -81,7 +81,7 @@ pub fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
 fn jdk(workspace: &Workspace, version: u32) -> Result<PathBuf> {
     let shell = &workspace.shell;
     let variable = format!("JAVA_HOME_{version}");
-    let prefix = workspace.root.join(format!("target/jdk-{version}"));
+    let prefix = workspace.target.join(format!("jdk-{version}"));
     let downloaded = prefix.join("lib/jvm");
     let is_wanted = |home: &Path| {
         let release = shell.read_file(home.join("release")).unwrap_or_default();

@@ -1,6 +1,5 @@
 //! The checkout, and the tools that build it.
 
-use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -10,6 +9,7 @@ pub struct Workspace {
     /// Runs in the root of the checkout.
     pub shell: Shell,
     pub root: PathBuf,
+    pub target: PathBuf,
 }
 
 impl Workspace {
@@ -19,18 +19,13 @@ impl Workspace {
             .context("xtask has no parent folder")?;
         let shell = Shell::new()?;
         shell.change_dir(root);
-        // The tests and benchmarks look for their libraries here.
-        shell.set_var("CARGO_TARGET_DIR", root.join("target"));
+        let target = root.join(shell.var_os("CARGO_TARGET_DIR").unwrap_or("target".into()));
+        shell.set_var("CARGO_TARGET_DIR", &target);
         Ok(Self {
             shell,
             root: root.to_owned(),
+            target,
         })
-    }
-
-    /// Where the release build of a `cdylib` crate is.
-    pub fn library(&self, package: &str) -> PathBuf {
-        let file = format!("{DLL_PREFIX}{}{DLL_SUFFIX}", package.replace('-', "_"));
-        self.root.join("target/release").join(file)
     }
 
     pub fn maven(&self, project: &str) -> Cmd<'_> {

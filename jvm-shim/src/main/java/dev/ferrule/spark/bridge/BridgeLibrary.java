@@ -4,7 +4,9 @@ import dev.ferrule.spark.compat.SparkInternals;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.net.URL;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -23,11 +25,11 @@ final class BridgeLibrary {
   static String load(SparkEnv env) {
     // The file name tells the operating system, so the folder needs only the processor.
     String arch = System.getProperty("os.arch").toLowerCase(Locale.ROOT).replace("amd64", "x86_64");
-    String resource = "native/" + arch + "/" + FILE_NAME;
-    URL library = BridgeLibrary.class.getResource(resource);
+    URL library = BridgeLibrary.class.getResource("native/" + arch + "/" + FILE_NAME);
     if (library == null) {
       throw new IllegalStateException(
-          "Ferrule's jar has no " + resource + ". Use a jar that was built for this platform.");
+          "Ferrule's jar is for %s, and this is %s on %s. Build it here with `cargo xtask dist`."
+              .formatted(platforms(), System.getProperty("os.name"), arch));
     }
     List<String> failures = new ArrayList<>();
     for (String folder : tempFolders(env)) {
@@ -41,9 +43,19 @@ final class BridgeLibrary {
     throw new IllegalStateException(
         "Cannot load Ferrule's bridge library from "
             + String.join(" or ", failures)
-            + ". It needs a writable folder that is not mounted noexec; name one in "
+            + ". It is for "
+            + platforms()
+            + ", and needs a writable folder that is not mounted noexec; name one in "
             + TEMP_FOLDER_SETTING
             + ".");
+  }
+
+  private static String platforms() {
+    try (InputStream names = BridgeLibrary.class.getResourceAsStream("native/platforms.txt")) {
+      return new String(names.readAllBytes(), StandardCharsets.UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private static List<String> tempFolders(SparkEnv env) {

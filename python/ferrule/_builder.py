@@ -1,0 +1,122 @@
+"""Adds the jar and the bundled connectors to the sessions that a builder makes."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from ferrule._command import ask
+from ferrule._files import CONNECTORS, JAR
+from ferrule._packages import add_package, is_classic, sources
+
+if TYPE_CHECKING:
+    from pyspark import SparkConf, SparkContext
+
+    from ferrule._packages import Session
+
+JARS = "spark.jars"
+PATHS = "spark.sql.dataSource.native.paths"
+
+Builder = TypeVar("Builder")
+
+
+def configure(builder: Builder) -> Builder:
+    """Returns `builder`, whose sessions now have Ferrule's jar and the bundled connectors.
+
+    Your own jars and packages stay, wherever and whenever they are set, and a source of yours
+    comes before a bundled one of the same name. A remote Connect server must already have the jar.
+    """
+    for name in ("getOrCreate", "create"):
+        setattr(builder, name, _with_ferrule(getattr(builder, name)))
+    return builder
+
+
+def _with_ferrule(make_session: Callable[[], Session]) -> Callable[[], Session]:
+    @functools.wraps(make_session)
+    def make() -> Session:
+        import pyspark
+
+        # The package `pyspark-client` has no JVM.
+        if not hasattr(pyspark, "SparkContext"):
+            return _upload_connectors(make_session())
+        with _before_new_context(_extend_settings):
+            spark = make_session()
+        context = pyspark.SparkContext._active_spark_context
+        if context is None:
+            return _upload_connectors(spark)
+        # The context may be older than this call, and the builder sets its own paths again.
+        if is_classic(spark) and _load_jar(context._jvm):
+            context._jsc.addJar(JAR.as_uri())
+        spark.conf.set(PATHS, _with_connectors(spark.conf.get(PATHS, None)))
+        return spark
+
+    return make
+
+
+@contextmanager
+def _before_new_context(change: Callable[[SparkConf], None]) -> Iterator[None]:
+    """Steps in between the start of the JVM and that of the context, however PySpark gets there.
+
+    Only then are the settings of `spark-submit` and `spark-defaults.conf` known. A setting on the
+    builder would replace those, and under `spark-submit` a jar there never reaches the driver.
+    """
+    from pyspark import SparkContext
+
+    def get_or_create(conf: SparkConf | None = None) -> SparkContext:
+        if conf is not None and SparkContext._active_spark_context is None:
+            SparkContext._ensure_initialized(conf=conf)
+            change(conf)
+        return original(conf)
+
+    with SparkContext._lock:
+        method, original = vars(SparkContext)["getOrCreate"], SparkContext.getOrCreate
+        setattr(SparkContext, "getOrCreate", staticmethod(get_or_create))  # noqa: B010
+        try:
+            yield
+        finally:
+            setattr(SparkContext, "getOrCreate", method)  # noqa: B010
+
+
+def _extend_settings(conf: SparkConf) -> None:
+    from pyspark import SparkConf, SparkContext
+
+    submitted = SparkConf()
+    jars, paths = (conf.get(key, submitted.get(key)) for key in (JARS, PATHS))
+    if _load_jar(SparkContext._jvm):
+        conf.set(JARS, _joined(jars, [JAR.as_uri()]))
+    conf.set(PATHS, _with_connectors(paths))
+
+
+def _load_jar(jvm: Any) -> bool:
+    """Puts our jar on the driver's class path. Returns false if the user has put another there."""
+    loader = jvm.Thread.currentThread().getContextClassLoader()
+    jar = jvm.java.io.File(str(JAR)).toURI().toURL()
+    found = loader.getResource("dev/ferrule/spark/FerruleProvider.class")
+    if found is None:
+        loader.addURL(jar)
+    return found is None or bool(found.openConnection().getJarFileURL().sameFile(jar))
+
+
+def _with_connectors(paths: str | None) -> str:
+    """Two configured packages of one name are a conflict, so ours then stays out."""
+    taken = set()
+    if paths:
+        listed = ask("list", paths)["sources"]
+        taken = {row["name"] for row in listed if row["origin"] == "configured"}
+    packages = sorted(CONNECTORS.iterdir())
+    return _joined(paths, [it.as_uri() for it in packages if it.stem not in taken])
+
+
+def _joined(setting: str | None, more: list[str]) -> str:
+    return ",".join(dict.fromkeys([*(setting.split(",") if setting else []), *more]))
+
+
+def _upload_connectors(spark: Session) -> Session:
+    """For a server on another machine."""
+    taken = {row.name for row in sources(spark)}
+    for package in sorted(CONNECTORS.iterdir()):
+        if package.stem not in taken:
+            add_package(spark, package)
+    return spark
