@@ -83,6 +83,7 @@ pub struct SparkDsDomain {
     /// Whether NaN can match.
     pub nan_allowed: bool,
     /// Sorted, disjoint ranges of the other values that can match; NULL for all of them.
+    /// A struct array of `low`, `high` (null if unbounded), `low_inclusive` and `high_inclusive`.
     pub ranges: *mut ArrowArray,
     /// The schema of `ranges`. The library may move both.
     pub ranges_schema: *mut ArrowSchema,

@@ -5,8 +5,12 @@
 
 use std::ffi::{c_char, c_int, c_void};
 
+/// The bit of [`ArrowSchema::flags`] that gives a dictionary's order a meaning.
+pub const ARROW_FLAG_DICTIONARY_ORDERED: i64 = 1;
 /// The bit of [`ArrowSchema::flags`] that allows nulls.
 pub const ARROW_FLAG_NULLABLE: i64 = 2;
+/// The bit of [`ArrowSchema::flags`] that says that each map's keys are sorted.
+pub const ARROW_FLAG_MAP_KEYS_SORTED: i64 = 4;
 
 /// A field and its type.
 #[repr(C)]

@@ -1,6 +1,6 @@
 //! Versions, capability bits and enumerations.
 
-/// The version of the interface that this crate describes.
+/// The version of the interface that is described here.
 pub const SPARK_DS_ABI_VERSION: i32 = 1;
 
 /// Log level: an error.

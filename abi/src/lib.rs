@@ -6,8 +6,10 @@
 //! These rules hold throughout:
 //! - Each `SparkDs*` struct starts with its own size in bytes, so that it can grow.
 //! - Text is UTF-8 and NUL-terminated. Arguments live for the call.
-//! - A function that returns `c_int` returns 0 on success.
+//! - A function that returns an `int` returns 0 on success.
 //! - Calls on one handle never overlap, but may come from different threads.
+//! - Each handle is closed once. After a failure, only its abort and its close follow.
+//! - A driver and its executors share no memory: only the bytes given to a sink reach a task.
 
 mod arguments;
 mod arrow;

@@ -18,6 +18,12 @@ pub type SparkDsSink = unsafe extern "C" fn(context: *mut c_void, data: *const u
 
 /// A library's functions. Those of an operation that it lacks are NULL.
 ///
+/// Every library has `create` and `close`. Beyond those, an operation needs:
+/// - batch read: `create_reader`, `partitions`, `close_reader` and `read`;
+/// - streaming read: `create_stream_reader`, `initial_offset`, `latest_offset`,
+///   `stream_partitions`, `close_stream_reader` and `read`;
+/// - either write: `create_writer`, and all from `commit` to `close_data_writer`.
+///
 /// A table may be cut short: a slot exists only if it ends within `size`. A schema passed in may
 /// be moved by the library; the host releases it otherwise.
 #[repr(C)]

@@ -1,0 +1,1 @@
+../../abi/include/spark_datasource.h
