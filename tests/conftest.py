@@ -5,10 +5,12 @@ from types import SimpleNamespace
 
 import pyarrow as pa
 import pytest
+from support.command import Command
 from support.jvm import DIST, PATHS_SETTING, REPOSITORY, Jvm, fail_on_jni_complaint
 from support.libraries import Builder
 from support.packages import write_package
 from support.source import Source
+from support.wheel import Environment, built_wheel
 
 INTERFACES = ["c", "jni"]
 
@@ -42,6 +44,20 @@ def _watch_jvm(request):
         request.session.shouldstop = f"the JVM died in {request.node.nodeid}"
     assert jvm.is_alive()
     fail_on_jni_complaint(output)
+
+
+@pytest.fixture(scope="session")
+def installed(tmp_path_factory):
+    """The built wheel, installed outside the checkout."""
+    environment = Environment(tmp_path_factory.mktemp("wheel") / "my env, 100%")
+    environment.install(built_wheel())
+    return environment
+
+
+@pytest.fixture(scope="session")
+def command():
+    """The `ferrule` command."""
+    return Command(DIST / "ferrule")
 
 
 @pytest.fixture(scope="session")

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use ferrule_loader::LoadError;
-use ferrule_registry::{Error, PackageReader, Platform, has_package_extension};
+use ferrule_registry::{Error, PackageReader, Platform, has_jar_extension, has_package_extension};
 use serde::Serialize;
 use tempfile::TempDir;
 
@@ -51,8 +51,7 @@ impl Input {
         let mut file = fs_err::File::open(&path)?;
         let mut start = Vec::new();
         file.by_ref().take(2).read_to_end(&mut start)?;
-        let is_jar = path.extension().is_some_and(|it| it == "jar");
-        let is_package = start == b"PK" || is_jar || has_package_extension(&path);
+        let is_package = start == b"PK" || has_jar_extension(&path) || has_package_extension(&path);
         let file = File::from(file);
         Ok(Self {
             kind: if is_package {
@@ -89,7 +88,11 @@ impl Library {
     pub fn locate(given: &OsStr) -> Result<Self> {
         let input = Input::open(given)?;
         let (file, names, unpacked) = match input.kind {
-            Kind::Library => (input.path.clone(), binary::source_names(&input.path), None),
+            Kind::Library => (
+                input.path.clone(),
+                binary::source_names(&input.path, &input.file),
+                None,
+            ),
             Kind::Package => {
                 let platform = Platform::current();
                 let mut package = PackageReader::new(&input.file, &input.path)?;

@@ -1,9 +1,18 @@
 //! The `ferrule` command. Each verb is a module with its `Arguments` and a `run`.
 
 mod binary;
+mod check;
 mod failure;
+mod formats;
+mod host;
+mod inspect;
+mod installation;
 mod library;
+mod list;
+mod new;
 mod output;
+mod pack;
+mod read;
 
 use std::process::ExitCode;
 
@@ -31,11 +40,34 @@ struct Command {
 }
 
 #[derive(Subcommand)]
-enum Verb {}
+enum Verb {
+    /// Start a connector in a new folder
+    New(new::Arguments),
+    /// Build this folder's crate, or take built libraries, and write a package
+    Pack(pack::Arguments),
+    /// Show what a package or library holds and needs, without loading it
+    Inspect(inspect::Arguments),
+    /// Show which data sources a lookup would find, and why not the others
+    List(list::Arguments),
+    /// Print the schema and the first rows of a data source
+    Read(read::Arguments),
+    /// Test a data source against the rules that Spark relies on
+    Check(check::Arguments),
+    #[command(name = host::VERB, hide = true)]
+    Host { library: std::path::PathBuf },
+}
 
 impl Verb {
     fn run(self, output: Output) -> anyhow::Result<Outcome> {
-        match self {}
+        match self {
+            Self::New(arguments) => new::run(arguments, output),
+            Self::Pack(arguments) => pack::run(arguments, output),
+            Self::Inspect(arguments) => inspect::run(arguments, output),
+            Self::List(arguments) => list::run(arguments, output),
+            Self::Read(arguments) => read::run(arguments, output),
+            Self::Check(arguments) => check::run(arguments, output),
+            Self::Host { library } => host::run(&library),
+        }
     }
 }
 

@@ -33,8 +33,10 @@ pub use checksum::checksum;
 pub use error::Error;
 pub use installed::installed_name;
 pub use location::{LocalLibrary, Location, Origin};
-pub use pack::pack;
-pub use path::{PACKAGE_EXTENSION, has_package_extension, local_path};
+pub use pack::{PackageWriter, pack};
+pub use path::{
+    PACKAGE_EXTENSION, has_jar_extension, has_package_extension, local_path, paths_setting,
+};
 pub use platform::Platform;
 pub use pool::POOL_SIZE;
 pub use reader::PackageReader;

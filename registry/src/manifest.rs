@@ -16,6 +16,8 @@ pub(crate) struct Manifest {
     pub names: Vec<String>,
     /// The library's path in the package, by platform.
     pub libraries: Result<BTreeMap<String, String>, Defect>,
+    /// All of it, with the fields that mean nothing here.
+    pub json: Value,
 }
 
 /// Why a package cannot be used. A lookup reports the first in this order.
@@ -50,7 +52,11 @@ impl Manifest {
         };
         let names: Vec<String> = list(&root, "dataSources").iter().filter_map(name).collect();
         let libraries = check_sources(&root, &names).and_then(|()| libraries(&root));
-        Ok(Self { names, libraries })
+        Ok(Self {
+            names,
+            libraries,
+            json: root.into(),
+        })
     }
 }
 

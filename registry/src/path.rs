@@ -30,3 +30,16 @@ pub fn has_package_extension(path: &Path) -> bool {
     path.extension()
         .is_some_and(|extension| extension.eq_ignore_ascii_case(PACKAGE_EXTENSION))
 }
+
+/// Whether Spark takes a file of this name for a jar.
+pub fn has_jar_extension(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "jar")
+}
+
+/// The value of [`PATHS_SETTING`](crate::PATHS_SETTING) for absolute paths, whatever is in them.
+pub fn paths_setting<'a>(paths: impl IntoIterator<Item = &'a Path>) -> String {
+    let uris = paths
+        .into_iter()
+        .filter_map(|path| Url::from_file_path(path).ok());
+    Vec::from_iter(uris.map(|uri| uri.as_str().replace(',', "%2C"))).join(",")
+}

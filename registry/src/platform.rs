@@ -1,5 +1,7 @@
 //! The platform names that manifests use.
 
+use std::fmt;
+
 /// An operating system and processor, such as `linux-x86_64`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Platform(String);
@@ -46,6 +48,12 @@ impl Platform {
     /// The name, as a key of a manifest's `libraries`.
     pub fn as_str(&self) -> &str {
         &self.0
+    }
+}
+
+impl fmt::Display for Platform {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
     }
 }
 

@@ -15,6 +15,7 @@ pub struct PackageReader<'a> {
     path: &'a Path,
     names: Vec<String>,
     libraries: BTreeMap<String, String>,
+    manifest: serde_json::Value,
 }
 
 impl<'a> PackageReader<'a> {
@@ -27,8 +28,14 @@ impl<'a> PackageReader<'a> {
             archive,
             path,
             names: manifest.names,
+            manifest: manifest.json,
             libraries: manifest.libraries.map_err(|defect| defect.to_error(path))?,
         })
+    }
+
+    /// The whole manifest.
+    pub fn manifest(&self) -> &serde_json::Value {
+        &self.manifest
     }
 
     /// The data sources, as the library spells them.

@@ -25,11 +25,13 @@ pub(super) struct Package {
 impl Package {
     /// `earlier` is the last version at this path. Spark makes one just by changing permissions.
     pub fn read(file: Candidate, earlier: Option<&Self>) -> Self {
-        let Manifest { names, libraries } =
-            read_manifest(&file.path).unwrap_or_else(|reason| Manifest {
-                names: Vec::new(),
-                libraries: Err(Defect::Invalid(reason)),
-            });
+        let Manifest {
+            names, libraries, ..
+        } = read_manifest(&file.path).unwrap_or_else(|reason| Manifest {
+            names: Vec::new(),
+            libraries: Err(Defect::Invalid(reason)),
+            json: serde_json::Value::Null,
+        });
         Self {
             file,
             names: names
