@@ -1,7 +1,7 @@
 //! Makes an author's batches into a stream of the requested schema.
 
-use std::iter;
 use std::sync::Arc;
+use std::{iter, ptr};
 
 use arrow_array::{ArrayRef, RecordBatch};
 use arrow_schema::{FieldRef, Fields, Schema, SchemaRef};
@@ -124,9 +124,13 @@ impl Projection {
         })
     }
 
+    /// Many sources make a schema for each batch, whose nullability depends on the rows.
     fn suits(&self, batch: &RecordBatch) -> bool {
-        let fields = batch.schema_ref().fields();
-        std::ptr::eq::<[FieldRef]>(&**fields, &*self.found) || fields == &self.found
+        let (now, before): (&[_], &[_]) = (batch.schema_ref().fields(), &self.found);
+        let is_same = |(now, before): (&FieldRef, &FieldRef)| {
+            now.name() == before.name() && now.data_type() == before.data_type()
+        };
+        ptr::eq(now, before) || (now.len() == before.len() && iter::zip(now, before).all(is_same))
     }
 
     fn apply(&self, batch: RecordBatch) -> Result<Output<'_>> {

@@ -4,7 +4,7 @@
 //! [`BatchRead`], [`StreamRead`], [`BatchWrite`], [`StreamWrite`]), name it in [`export!`], and build
 //! the crate as a `cdylib`.
 //!
-//! ```
+//! ```standalone_crate
 //! use ferrule_sdk::prelude::*;
 //!
 //! struct Words {
@@ -60,6 +60,7 @@ mod export;
 #[allow(unsafe_code)]
 mod ffi;
 mod layout;
+mod macros;
 mod once;
 mod options;
 mod path;

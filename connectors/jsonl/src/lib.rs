@@ -11,6 +11,8 @@ mod folder;
 mod json;
 mod part;
 mod state;
+#[cfg(test)]
+mod tests;
 mod time;
 mod writer;
 

@@ -4,17 +4,16 @@
 
 mod sequence;
 mod stream;
+#[cfg(test)]
+mod tests;
 
 use std::num::{NonZeroI64, NonZeroU32, NonZeroU64};
 
-use ferrule_sdk::arrow_schema::{DataType, Field, Schema, SchemaRef};
-use ferrule_sdk::{
-    BatchRead, Batches, DataSource, Domain, InferSchema, Options, Plan, Result, Scan, Task,
-};
+use ferrule_sdk::prelude::*;
 
 use crate::sequence::{Rows, Sequence, clip};
 
-ferrule_sdk::export!("native_range" => Range);
+export!("native_range" => Range);
 
 #[derive(Clone)]
 struct Range {

@@ -2,10 +2,7 @@
 
 use std::num::NonZeroU64;
 
-use ferrule_sdk::arrow_schema::SchemaRef;
-use ferrule_sdk::{
-    Batches, Plan, ReadLimit, Result, StreamRead, StreamReader, StreamScan, Task, ensure,
-};
+use ferrule_sdk::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::Range;

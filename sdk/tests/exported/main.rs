@@ -6,6 +6,7 @@ mod batches;
 mod failures;
 #[allow(unsafe_code)]
 mod host;
+mod narrowing;
 mod pushdown;
 mod repeats;
 mod slots;

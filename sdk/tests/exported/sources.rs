@@ -9,7 +9,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use ferrule_sdk::arrow_array::{ArrayRef, RecordBatch, StringArray};
 use ferrule_sdk::arrow_schema::{DataType, Field, Schema, SchemaRef};
-use ferrule_sdk::{BatchRead, Batches, DataSource, InferSchema, Options, Plan, Result, Scan, Task};
+use ferrule_sdk::{
+    BatchRead, Batches, DataSource, InferSchema, Operation, Options, Plan, Result, Scan, Task,
+};
 
 use crate::host::{self, Stream};
 
@@ -24,6 +26,11 @@ pub static SET_UPS: AtomicUsize = AtomicUsize::new(0);
 pub fn set_up() -> Result<()> {
     SET_UPS.fetch_add(1, Ordering::SeqCst);
     Ok(())
+}
+
+/// Whether `operation` is another than the one that the option `without` names.
+pub fn is_not(operation: Operation, without: &Option<String>) -> bool {
+    without != &Some(format!("{operation:?}"))
 }
 
 pub fn note(event: impl Debug) {
@@ -91,7 +98,7 @@ thread_local! {
 }
 
 /// Returns the batches that the test gives, and cannot infer a schema.
-pub struct Scripted;
+pub struct Scripted(Option<String>);
 
 impl Scripted {
     pub fn open(schema: &Schema, batches: impl Batches + 'static) -> Result<Stream, String> {
@@ -101,8 +108,12 @@ impl Scripted {
 }
 
 impl DataSource for Scripted {
-    fn new(_: &Options) -> Result<Self> {
-        Ok(Self)
+    fn new(options: &Options) -> Result<Self> {
+        options.get("without").map(Self)
+    }
+
+    fn supports(&self, operation: Operation) -> bool {
+        is_not(operation, &self.0)
     }
 }
 

@@ -9,12 +9,12 @@ use ferrule_abi::{SPARK_DS_ADMISSION_CONTROL, SPARK_DS_MICRO_BATCH_READ};
 use ferrule_sdk::arrow_array::{Float64Array, RecordBatch};
 use ferrule_sdk::arrow_schema::SchemaRef;
 use ferrule_sdk::{
-    Batches, DataSource, Options, Plan, ReadLimit, Result, StreamRead, StreamReader, StreamScan,
-    Task,
+    Batches, DataSource, Operation, Options, Plan, ReadLimit, Result, StreamRead, StreamReader,
+    StreamScan, Task,
 };
 
 use crate::host;
-use crate::sources::{batch, events, note};
+use crate::sources::{batch, events, is_not, note};
 
 /// Only streams, and notes what it is asked.
 #[derive(Clone)]
@@ -22,6 +22,7 @@ pub struct Ticker {
     max_rows: Option<NonZeroU64>,
     /// The initial offset has this value under each of its letters.
     first: Option<f64>,
+    without: Option<String>,
 }
 
 type Offset = Option<HashMap<char, f64>>;
@@ -33,7 +34,16 @@ fn tick(value: f64) -> RecordBatch {
 impl DataSource for Ticker {
     fn new(options: &Options) -> Result<Self> {
         let (max_rows, first) = (options.get("max_rows")?, options.get("first")?);
-        Ok(Self { max_rows, first })
+        let without = options.get("without")?;
+        Ok(Self {
+            max_rows,
+            first,
+            without,
+        })
+    }
+
+    fn supports(&self, operation: Operation) -> bool {
+        is_not(operation, &self.without)
     }
 }
 

@@ -8,15 +8,15 @@ use ferrule_abi::*;
 use ferrule_sdk::arrow_array::{RecordBatch, RecordBatchOptions, StringArray, StructArray};
 use ferrule_sdk::arrow_schema::{Schema, SchemaRef};
 use ferrule_sdk::{
-    Abort, BatchWrite, DataSource, Epoch, Options, Result, StreamWrite, Task, TaskWriter, WriteJob,
-    Writer,
+    Abort, BatchWrite, DataSource, Epoch, Operation, Options, Result, StreamWrite, Task,
+    TaskWriter, WriteJob, Writer,
 };
 use proptest::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::batches::every_layout;
 use crate::host::{self, CANCELLED, SHORTENED};
-use crate::sources::{LAST_TASK, batch, events, note};
+use crate::sources::{LAST_TASK, batch, events, is_not, note};
 
 thread_local! {
     static WRITTEN: RefCell<Vec<RecordBatch>> = RefCell::default();
@@ -26,6 +26,7 @@ thread_local! {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Ledger {
     panic_in: Option<String>,
+    without: Option<String>,
 }
 
 impl Ledger {
@@ -36,8 +37,12 @@ impl Ledger {
 
 impl DataSource for Ledger {
     fn new(options: &Options) -> Result<Self> {
-        let panic_in = options.get("panic_in")?;
-        Ok(Self { panic_in })
+        let (panic_in, without) = (options.get("panic_in")?, options.get("without")?);
+        Ok(Self { panic_in, without })
+    }
+
+    fn supports(&self, operation: Operation) -> bool {
+        is_not(operation, &self.without)
     }
 }
 
