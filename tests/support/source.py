@@ -42,10 +42,10 @@ def build_of(frame: DataFrame) -> int:
     return number
 
 
-class Source:
-    def __init__(self, spark: SparkSession, name: str, parent: Path) -> None:
-        self.spark = spark
-        self.name = name
+class Scripted:
+    """The files of a test library: its scripts and its journal."""
+
+    def __init__(self, parent: Path) -> None:
         self._folder = Path(tempfile.mkdtemp(prefix="source-", dir=parent))
         self._script_count = 0
         self.journal = Journal(self._folder / "journal")
@@ -57,6 +57,13 @@ class Source:
         path.write_bytes((data if isinstance(data, Script) else Script.of(data)).encode())
         options = {"script": path, "journal": self.journal.path, **more}
         return {key: str(value) for key, value in options.items()}
+
+
+class Source(Scripted):
+    def __init__(self, spark: SparkSession, name: str, parent: Path) -> None:
+        super().__init__(parent)
+        self.spark = spark
+        self.name = name
 
     def load(self, data: Data = NUMBERS, schema=None, **options: object) -> DataFrame:
         reader = self.spark.read.format(self.name).options(**self.options(data, **options))

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "../common/build.h"
+#include "../common/faults.h"
 #include "../common/journal.h"
 #include "adapters.h"
 
@@ -45,6 +46,8 @@ static int create(const CreateInfo* info, uint64_t* capabilities, void** out) {
   log_if_asked(options, "create");
 
   *capabilities = option_number(options, "capabilities", default_capabilities(options));
+  static _Atomic uint64_t sources_made;
+  if (has_flaw(options, "changing_capabilities")) *capabilities ^= sources_made++ % 2;
   return status(source_create(info->name, options, (Source**)out));
 }
 

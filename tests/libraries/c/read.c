@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../common/faults.h"
 #include "../common/inputs.h"
 #include "../common/journal.h"
 #include "adapters.h"
@@ -34,7 +35,21 @@ static char* describe_domain(Options options, const Domain* domain) {
   return description;
 }
 
+// Whether a flaw makes the library take the domain of a bigint or double column for empty.
+static bool seems_empty(Options options, const Domain* domain) {
+  const ArrowArray* ranges = domain->ranges;
+  if (option(options, "flaw") == NULL || ranges == NULL) return false;
+  if (domain->null_allowed && !has_flaw(options, "forgets_null")) return false;
+  if (domain->nan_allowed && !has_flaw(options, "forgets_nan")) return false;
+  if (ranges->length != 1 || !has_flaw(options, "open_bounds")) return ranges->length == 0;
+  const ArrowArray *low = ranges->children[0], *high = ranges->children[1];
+  return low->null_count + high->null_count == 0 && !memcmp(low->buffers[1], high->buffers[1], 8);
+}
+
 static int push_domains(void* reader, const Domain* const* domains, int64_t count, bool* used) {
+  for (int64_t i = 0; i < count; i++) {
+    if (seems_empty(options_of(reader), domains[i])) reader_skip_all(reader);
+  }
   char** filters = calloc(count + 1, sizeof *filters);
   for (int64_t i = 0; i < count; i++) filters[i] = describe_domain(options_of(reader), domains[i]);
   bool pushed = reader_push_filters(reader, (const char* const*)filters, count, used);

@@ -8,6 +8,7 @@
 #include "inputs.h"
 #include "journal.h"
 #include "source.h"
+#include "store.h"
 
 #define KIND "data_writer"
 
@@ -30,6 +31,7 @@ bool data_writer_create(Options state, int32_t partition, int64_t attempt, int64
   if (*out != NULL) {
     (*out)->task = task;
     (*out)->attempt = digits(attempt);
+    store_begin_attempt(options, DIGITS(attempt));
   }
   return true;
 }
@@ -57,6 +59,7 @@ static void record_batch(DataWriter* writer, const ArrowArray* batch) {
 bool data_writer_write(DataWriter* writer, ArrowArray* batch) {
   Options options = enter(writer, "write");
   EXPECT(options, writer->handle.step == ANY_STEP && batch->null_count == 0);
+  store_write(options, writer->attempt.text, batch);
   if (option(options, "keep_batches") != NULL) {
     writer->kept = realloc(writer->kept, (writer->kept_count + 1) * sizeof *batch);
     writer->kept[writer->kept_count++] = *batch;
@@ -72,6 +75,7 @@ bool data_writer_write(DataWriter* writer, ArrowArray* batch) {
 bool data_writer_commit(DataWriter* writer, const char** message) {
   Options options = enter(writer, "commit_data_writer");
   if (!option_is(options, "no_result", "commit_data_writer")) *message = writer->attempt.text;
+  store_commit_attempt(options, writer->attempt.text);
   return call_commit(&writer->handle, KIND, "commit_data_writer");
 }
 
@@ -90,6 +94,7 @@ static void* record_and_release_kept(void* argument) {
 
 void data_writer_close(DataWriter* writer) {
   Options options = enter(writer, "close_data_writer");
+  derail_if_asked(options, "close_data_writer");
   EXPECT(options, writer->handle.step == FINISHED);
   run_where_asked(options, record_and_release_kept, writer);
   handle_close(&writer->handle, KIND);

@@ -3,7 +3,9 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -38,7 +40,28 @@ static bool asked_to(const char* action, Options options, const char* function) 
          (option(options, "only_once") == NULL || is_first(options, action));
 }
 
+void derail_if_asked(Options options, const char* function) {
+  if (asked_to("print", options, function)) {
+    printf("{\"Failed\":\"%s\"}\nno line end", option(options, "message"));
+    fflush(stdout);
+  }
+  if (asked_to("crash", options, function)) {
+    // Rust's runtime has a handler that would return from a raised signal.
+    signal(SIGSEGV, SIG_DFL);
+    raise(SIGSEGV);
+  }
+  if (asked_to("exit", options, function)) exit(0);
+  if (asked_to("crash_at_exit", options, function)) atexit(abort);
+  if (asked_to("hang", options, function)) {
+    RECORD(options, "hanging", DIGITS(getpid()));
+    usleep(PATIENCE_MICROS);
+  }
+}
+
+bool has_flaw(Options options, const char* flaw) { return option_has(options, "flaw", flaw); }
+
 bool asked_to_fail(Options options, const char* function) {
+  derail_if_asked(options, function);
   return asked_to("fail", options, function) && !fail_with(option(options, "message"));
 }
 

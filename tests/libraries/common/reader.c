@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "faults.h"
 #include "handle.h"
@@ -39,13 +40,18 @@ bool reader_push_filters(Reader* reader, const char* const* filters, size_t coun
   return call(&reader->handle, "reader", "push_filters", PUSH_DOWN);
 }
 
+void reader_skip_all(Reader* reader) {
+  reader->handle.options = options_with(reader->handle.options, "partitions", "0");
+}
+
 bool reader_push_limit(Reader* reader, int32_t limit, bool* applied) {
   Handle* handle = &reader->handle;
   RECORD(handle->options, "push_limit", DIGITS(limit));
   EXPECT(handle->options, !*applied);
   *applied = option(handle->options, "limit") != NULL;
   if (option_is(handle->options, "limit", "apply")) {
-    handle->options = options_with(handle->options, ROW_LIMIT, DIGITS(limit));
+    int32_t rows = limit - has_flaw(handle->options, "short_limit");
+    handle->options = options_with(handle->options, ROW_LIMIT, DIGITS(rows));
   }
   return call(handle, "reader", "push_limit", PUSH_DOWN);
 }
@@ -81,6 +87,9 @@ bool reader_prune_columns(Reader* reader, const char* const* names, size_t count
 bool reader_partitions(Reader* reader, int64_t* count) {
   Handle* handle = &reader->handle;
   record_call(handle->options, "partitions", NULL, 0);
+  if (has_flaw(handle->options, "local_state")) {
+    handle->options = options_with(handle->options, PLANNER, DIGITS(getpid()));
+  }
   return call_begin(handle, "reader", "partitions", PARTITIONS) &&
          call_end(handle, script_count_partitions(handle->options, count));
 }

@@ -33,10 +33,15 @@ bool source_schema(Source* source, ArrowSchema* out) {
   Script script;
   if (!script_load(source->handle.options, &script)) return call_end(&source->handle, false);
   if (!option_is(script.options, "no_result", "schema")) {
-    script_export_schema(&script, script.inferred_schema, out);
+    static atomic_int calls;
+    bool changes = has_flaw(script.options, "changing_schema") && calls++ % 2 == 1;
+    script_export_schema(&script, changes ? script.stream_schema : script.inferred_schema, out);
   }
   script_free(&script);
   return call_end(&source->handle, true);
 }
 
-void source_close(Source* source) { handle_close(&source->handle, "source"); }
+void source_close(Source* source) {
+  derail_if_asked(source->handle.options, "close");
+  handle_close(&source->handle, "source");
+}

@@ -42,6 +42,8 @@ void source_close(Source* source);
 bool reader_create(Source* source, ArrowSchema* schema, Reader** out);
 // Each filter is the text to record for it.
 bool reader_push_filters(Reader* reader, const char* const* filters, size_t count, bool* used);
+// As if the filters matched no row.
+void reader_skip_all(Reader* reader);
 bool reader_push_limit(Reader* reader, int32_t limit, bool* applied);
 bool reader_prune_columns(Reader* reader, const char* const* names, size_t count);
 // A partition is its index in the script, in decimal digits.

@@ -18,6 +18,9 @@ struct StreamReader {
   Options state;
   bool gave_default_limit;
   int64_t growth;
+  // How many the process had made before.
+  int64_t number;
+  bool has_committed;
 };
 
 enum { INITIAL_OFFSET = 1 };
@@ -45,6 +48,8 @@ bool stream_reader_create(Source* source, ArrowSchema* schema, const char* check
   record_call(options, "create_stream_reader", &checkpoint_location, checkpoint_location != NULL);
   if (!call((Handle*)source, "source", "create_stream_reader", ANY_STEP)) return false;
   *out = handle_create(sizeof **out, KIND, "create_stream_reader", options);
+  static _Atomic int64_t readers_made;
+  if (*out != NULL) (*out)->number = readers_made++;
   accept_schema(options, "stream_reader_schema", schema);
   return true;
 }
@@ -90,8 +95,12 @@ bool stream_reader_partitions(StreamReader* reader, const char* start, const cha
                               int64_t* count) {
   Options options = reader->handle.options;
   RECORD(options, "stream_partitions", start, end);
-  reader->state = options_with(options, FIRST_PARTITION, DIGITS(position_of(start)));
-  *count = position_of(end) - position_of(start);
+  int64_t first = position_of(start);
+  if (has_flaw(options, "inclusive_start") && first > 0) first--;
+  *count = position_of(end) - first;
+  if (has_flaw(options, "shifting_offsets")) first += reader->number;
+  if (has_flaw(options, "commit_drops_all") && reader->has_committed) *count = 0;
+  reader->state = options_with(options, FIRST_PARTITION, DIGITS(first));
   EXPECT(options, *count >= 0);
   return call(&reader->handle, KIND, "stream_partitions", ANY_STEP);
 }
@@ -105,6 +114,7 @@ bool stream_reader_serialize(StreamReader* reader) {
 
 bool stream_reader_commit(StreamReader* reader, const char* end) {
   RECORD(reader->handle.options, "commit_offset", end);
+  reader->has_committed = true;
   return call(&reader->handle, KIND, "commit_offset", ANY_STEP);
 }
 

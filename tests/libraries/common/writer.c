@@ -8,9 +8,13 @@
 #include "inputs.h"
 #include "journal.h"
 #include "source.h"
+#include "store.h"
 
 struct Writer {
   Handle handle;
+  bool truncate;
+  // Never freed.
+  const char* query_id;
 };
 
 enum { SERIALIZE = 1 };
@@ -21,6 +25,11 @@ bool writer_create(Source* source, ArrowSchema* schema, bool truncate, const cha
   RECORD(options, "create_writer", truncate ? "truncate" : "append", query_id);
   if (!call((Handle*)source, "source", "create_writer", ANY_STEP)) return false;
   *out = handle_create(sizeof **out, "writer", "create_writer", options);
+  if (*out != NULL) {
+    (*out)->truncate = truncate;
+    (*out)->query_id = query_id != NULL ? strdup(query_id) : NULL;
+  }
+  store_begin(options, truncate);
   accept_schema(options, "writer_schema", schema);
   return true;
 }
@@ -42,11 +51,14 @@ static void record_finish(Writer* writer, const char* function, int64_t epoch,
 bool writer_commit(Writer* writer, int64_t epoch, const char* const* messages, size_t count) {
   record_finish(writer, "commit", epoch, messages, count);
   for (size_t i = 0; i < count; i++) EXPECT(writer->handle.options, messages[i] != NULL);
-  return call_commit(&writer->handle, "writer", "commit");
+  if (!call_commit(&writer->handle, "writer", "commit")) return false;
+  store_commit(writer->handle.options, writer->truncate, writer->query_id, epoch, messages, count);
+  return true;
 }
 
 bool writer_abort(Writer* writer, int64_t epoch, const char* const* messages, size_t count) {
   record_finish(writer, "abort", epoch, messages, count);
+  store_abort(writer->handle.options, messages, count);
   return call_abort(&writer->handle, "writer", "abort");
 }
 
