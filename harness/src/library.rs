@@ -1,10 +1,13 @@
 //! Libraries: in a file, or linked into the test.
 
+use std::fs::File;
 use std::io::Write;
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
-use ferrule_loader::{EntryPoint, Loader, SparkVersion, exported_interface, hide_from_log};
+use ferrule_loader::{
+    EntryPoint, LoadError, Loader, SparkVersion, exported_interface, hide_from_log,
+};
 
 use crate::{Error, Result, Source};
 
@@ -49,16 +52,20 @@ pub struct Library(pub(crate) Arc<ferrule_loader::Library>);
 impl Library {
     /// Loads a shared library, and so runs its code. A path is loaded once in a process.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let open = |path: &Path| -> Result<_, Box<dyn std::error::Error>> {
-            let path = path.canonicalize()?;
-            if exported_interface(std::fs::File::open(&path)?) == Ok("JNI") {
-                return Err("it has the JNI interface, which needs a JVM: try it in Spark".into());
-            }
-            Ok(LOADER.open(&path, "unknown", &path.display())?)
-        };
         let path = path.as_ref();
         let failed = |cause| Error(format!("Failed to load {}: {cause}", path.display()));
-        open(path).map(Self).map_err(failed)
+        Self::load(path).map_err(failed)
+    }
+
+    /// The same, with the loader's own error.
+    pub fn load(path: &Path) -> Result<Self, LoadError> {
+        let unreadable = |error: std::io::Error| LoadError::CannotOpen(error.to_string());
+        let path = path.canonicalize().map_err(unreadable)?;
+        if exported_interface(File::open(&path).map_err(unreadable)?) == Ok("JNI") {
+            let reason = "it has the JNI interface, which needs a JVM; try it in Spark";
+            return Err(LoadError::CannotOpen(reason.to_owned()));
+        }
+        LOADER.open(&path, "unknown", &path.display()).map(Self)
     }
 
     #[doc(hidden)]

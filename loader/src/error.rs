@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{Fault, JavaCause, Secrets};
 
@@ -129,7 +129,7 @@ impl Error {
 
 /// Why a library cannot be used. Its Spark condition depends on where the file came from, which
 /// the loader does not know.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 pub enum LoadError {
     /// The system did not load the file.
     #[error("{0}")]

@@ -7,7 +7,7 @@ use arrow_schema::SchemaRef;
 
 use super::made_up;
 use super::rows::Rows;
-use super::run::{Checked, Run, Stop, skip};
+use super::run::{Checked, Run, Stop, finding, skip};
 use crate::{Capabilities, Source, Write};
 
 const DEFAULT_SCHEMA: &str = "id BIGINT, name STRING";
@@ -30,8 +30,9 @@ pub(super) struct Destination<'a> {
     pub can: Capabilities,
     /// What a read should give. `None` if the rows cannot be read back.
     expected: Option<Rows>,
-    /// Whether a read has succeeded. Until then a failure may mean that there is nothing yet.
-    exists: bool,
+    /// How reads have failed from the start: because nothing is there yet, or because they need
+    /// other options than writes do.
+    first_failure: Option<String>,
     /// Whether a commit has shown that reads give what is written.
     is_confirmed: bool,
     next_number: i32,
@@ -58,13 +59,14 @@ impl<'a> Destination<'a> {
             source,
             can,
             expected: None,
-            exists: false,
+            first_failure: None,
             is_confirmed: false,
             // Rows of an earlier run may still be there, and a column may be a key.
             next_number: (RandomState::new().hash_one(0) % 1_000_000_000) as i32,
         };
         if can.batch_read {
-            let rows = this.read("before any write")?;
+            let rows = this.read("before any write");
+            this.first_failure = rows.as_ref().err().cloned();
             this.expected = Some(rows.unwrap_or_else(|_| this.no_rows()));
         } else {
             run.note("the source cannot read, so only its calls were checked");
@@ -87,11 +89,24 @@ impl<'a> Destination<'a> {
         RecordBatch::new_empty(self.schema.clone())
     }
 
-    pub fn must_be_unchanged(&mut self, when: &str, rule: &str) -> Checked {
-        if let Some(expected) = self.expected.clone()
-            && let Ok(rows) = self.read(when)?
-        {
-            rows.must_equal(&expected, "the destination", rule)?;
+    pub fn must_be_unchanged(&self, when: &str, rule: &str) -> Checked {
+        let Some(expected) = &self.expected else {
+            return Ok(());
+        };
+        match self.read(when) {
+            Ok(rows) => rows.must_equal(expected, "the destination", rule),
+            Err(message) => finding!("{message}"),
+        }
+    }
+
+    /// The same during a write, when a sink may keep its readers out.
+    pub fn must_not_show_yet(&self, what: &str, rule: &str) -> Checked {
+        let Some(expected) = &self.expected else {
+            return Ok(());
+        };
+        match self.read(&format!("before the commit of {what}")) {
+            Ok(rows) => return rows.must_equal(expected, "the destination", rule),
+            Err(message) => self.run.note(format!("no read during a write: {message}")),
         }
         Ok(())
     }
@@ -100,9 +115,10 @@ impl<'a> Destination<'a> {
         let Some(before) = self.expected.take() else {
             return Ok(());
         };
-        let rows = match self.read(when)? {
-            Ok(rows) => rows,
-            Err(message) => {
+        let rows = match (self.read(when), self.first_failure.take()) {
+            (Ok(rows), _) => rows,
+            (Err(message), first) if first.as_ref() != Some(&message) => finding!("{message}"),
+            (Err(message), _) => {
                 self.run.note(format!("no rows were read back: {message}"));
                 return Ok(());
             }
@@ -131,18 +147,12 @@ impl<'a> Destination<'a> {
         Rows::new(self.no_batch(), true)
     }
 
-    /// The inner error is the failure of a destination that may not exist yet.
-    fn read(&mut self, when: &str) -> Checked<Result<Rows, String>> {
+    fn read(&self, when: &str) -> Result<Rows, String> {
         let what = format!("the destination {when}");
         self.run.step(format!("planning a scan of {what}"));
         let read = || Rows::read(self.run, &self.source.scan().plan()?, &what);
-        match read() {
-            Err(Stop::Finding(message)) if !self.exists => Ok(Err(message)),
-            rows => {
-                self.exists = true;
-                self.run.step(format!("reading {what}"));
-                rows.map(Ok)
-            }
-        }
+        let rows = read().map_err(|(Stop::Finding(message) | Stop::Skip(message))| message)?;
+        self.run.step(format!("reading {what}"));
+        Ok(rows)
     }
 }

@@ -6,16 +6,20 @@ use super::filters::{derive, value_at};
 use super::partitions::{full_plan, spread};
 use super::rows::Rows;
 use super::run::{Checked, Run, counted, finding, skip};
-use crate::{Scan, Source};
+use crate::{Filter, Scan, Source};
 
 /// How many columns of a wide table are read alone.
 const SAMPLED_COLUMNS: usize = 32;
+
+const LIMIT_RULE: &str = "a limit may leave more rows, but never fewer";
+const FILTER_RULE: &str = "a source may keep rows that do not match, but never drop one that does";
 
 struct FullScan<'a> {
     run: &'a Run<'a>,
     source: Source,
     rows: Rows,
-    /// How many scans were cut short, and so cannot show that a row is lost.
+    /// How many scans could show whether a row is lost, and how many were cut too short for that.
+    proven: Cell<usize>,
     unproven: Cell<usize>,
 }
 
@@ -27,6 +31,7 @@ impl<'a> FullScan<'a> {
             run,
             source,
             rows,
+            proven: Cell::new(0),
             unproven: Cell::new(0),
         })
     }
@@ -48,23 +53,31 @@ impl<'a> FullScan<'a> {
         finding!("{problem}")
     }
 
-    fn count_unproven(&self, is_proven: bool) {
-        self.unproven
-            .update(|count| count + usize::from(!is_proven));
+    fn count(&self, is_proven: bool) {
+        let counter = if is_proven {
+            &self.proven
+        } else {
+            &self.unproven
+        };
+        counter.update(|count| count + 1);
     }
 
-    fn note_gaps(&self) {
+    /// Says what could not be shown.
+    fn conclude(&self) -> Checked {
+        let (run, unproven) = (self.run, counted(self.unproven.get(), "scan"));
+        if self.proven.get() == 0 {
+            skip!("{unproven} ran, but had too many rows to show that none is lost");
+        }
         if !self.rows.is_whole {
             let rows = counted(self.rows.len(), "row");
-            self.run
-                .note(format!("the full scan was cut short at {rows}"));
+            run.note(format!("the full scan was cut short at {rows}"));
         }
-        if let count @ 1.. = self.unproven.get() {
-            let scans = counted(count, "scan");
-            self.run.note(format!(
-                "{scans} had too many rows to show that none is lost"
+        if self.unproven.get() > 0 {
+            run.note(format!(
+                "{unproven} had too many rows to show that none is lost"
             ));
         }
+        Ok(())
     }
 
     fn names(&self, columns: &[usize]) -> Vec<String> {
@@ -95,12 +108,12 @@ pub(super) fn pruning(run: &Run<'_>) -> Checked {
             _ => format!("a scan of only `{:.100}`", names.join("`, `")),
         };
         let rows = full.read_variant(&full.source.scan().columns(names), &what)?;
-        full.count_unproven(rows.is_whole);
-        let difference = rows.difference(&full.rows.project(&columns)?);
+        let expected = full.rows.project(&columns)?;
+        full.count(expected.can_be_sought_in(&rows));
+        let difference = rows.difference(&expected);
         full.judge(&what, difference.map(|it| format!("the pruned scan {it}")))
     })?;
-    full.note_gaps();
-    Ok(())
+    full.conclude()
 }
 
 pub(super) fn limit(run: &Run<'_>) -> Checked {
@@ -114,59 +127,60 @@ pub(super) fn limit(run: &Run<'_>) -> Checked {
     run.try_each("limit", limits, |limit| {
         let what = format!("a scan with the limit {limit}");
         let rows = full.read_variant(&full.source.scan().limit(limit), &what)?;
-        let (due, given) = (limit.min(count), rows.len());
-        full.count_unproven(rows.is_whole || given >= due);
-        let too_few = (rows.is_whole && given < due).then(|| {
-            let given = counted(given, "row");
-            format!("the scan has {given} where {due} are due\na limit may leave more rows, but never fewer")
-        });
-        let surplus = rows.not_in(&full.rows).map(|it| format!("the scan has a surplus of {it}"));
-        full.judge(&what, too_few.or(surplus))
+        let (due, given) = (limit.min(count), counted(rows.len(), "row"));
+        full.count(rows.is_whole || rows.len() >= due);
+        let problem = match rows.is_whole && rows.len() < due {
+            true => Some(format!(
+                "the scan has {given} of the {due} due\n{LIMIT_RULE}"
+            )),
+            false => surplus(&rows, &full.rows),
+        };
+        full.judge(&what, problem)
     })?;
-    full.note_gaps();
-    Ok(())
+    full.conclude()
 }
 
 pub(super) fn filters(run: &Run<'_>) -> Checked {
     let full = FullScan::read(run)?;
-    let batch = &full.rows.batch;
-    let filters = derive(batch);
+    let filters = derive(&full.rows.batch);
     if filters.is_empty() {
         skip!("no column has a type that filters are pushed for");
     }
     let mut narrowed = 0;
-    run.try_each(
-        "filter",
-        filters.into_iter().enumerate().collect(),
-        |(index, filter)| {
-            let matches = |row| filter.of(&|column| value_at(batch, column, row)) == Some(true);
-            let (mut all, mut matching) = (full.rows.clone(), full.rows.select(matches)?);
-            let mut scan = full.source.scan().filter(filter.clone());
-            let mut what = format!("a scan where {:.200}", filter.to_string());
-            // A domain's path counts in the whole schema, which is easily confused with the pruned one.
-            if index % 3 == 2 {
-                let is_read = |&at: &usize| filter.reads(batch.schema_ref().field(at).name());
-                let columns = Vec::from_iter((0..batch.num_columns()).filter(is_read));
-                (all, matching) = (all.project(&columns)?, matching.project(&columns)?);
-                scan = scan.columns(full.names(&columns));
-                what += ", of only the filter's columns";
-            }
-            let rows = full.read_variant(&scan, &what)?;
-            full.count_unproven(rows.is_whole);
-            narrowed += usize::from(rows.is_whole && rows.len() < all.len());
-            let rule =
-                "a source may keep rows that do not match, but must never drop one that does";
-            let lost = matching
-                .not_in(&rows)
-                .map(|it| format!("the scan lacks {it}\n{rule}"));
-            let surplus = || {
-                rows.not_in(&all)
-                    .map(|it| format!("the scan has a surplus of {it}"))
-            };
-            full.judge(&what, lost.or_else(surplus))
-        },
-    )?;
+    let numbered = filters.into_iter().enumerate().collect();
+    run.try_each("filter", numbered, |(index, filter)| {
+        // A domain's path counts in the whole schema, which is easily confused with the pruned one.
+        narrowed += usize::from(try_filter(&full, &filter, index % 3 == 2)?);
+        Ok(())
+    })?;
     run.note(format!("the source skipped rows for {narrowed} of them"));
-    full.note_gaps();
-    Ok(())
+    full.conclude()
+}
+
+/// Says whether the source has skipped any rows.
+fn try_filter(full: &FullScan<'_>, filter: &Filter, is_pruned: bool) -> Checked<bool> {
+    let batch = &full.rows.batch;
+    let matches = |row| filter.of(&|column| value_at(batch, column, row)) == Some(true);
+    let (mut all, mut matching) = (full.rows.clone(), full.rows.select(matches)?);
+    let mut scan = full.source.scan().filter(filter.clone());
+    let mut what = format!("a scan where {:.200}", filter.to_string());
+    if is_pruned {
+        let is_read = |&at: &usize| filter.reads(batch.schema_ref().field(at).name());
+        let columns = Vec::from_iter((0..batch.num_columns()).filter(is_read));
+        (all, matching) = (all.project(&columns)?, matching.project(&columns)?);
+        scan = scan.columns(full.names(&columns));
+        what += ", of only the filter's columns";
+    }
+    let rows = full.read_variant(&scan, &what)?;
+    full.count(matching.can_be_sought_in(&rows));
+    let problem = match matching.not_in(&rows) {
+        Some(lost) => Some(format!("the scan lacks {lost}\n{FILTER_RULE}")),
+        None => surplus(&rows, &all),
+    };
+    full.judge(&what, problem)?;
+    Ok(rows.is_whole && rows.len() < all.len())
+}
+
+fn surplus(rows: &Rows, all: &Rows) -> Option<String> {
+    Some(format!("the scan has a surplus of {}", rows.not_in(all)?))
 }

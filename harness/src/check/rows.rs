@@ -172,31 +172,34 @@ impl Rows {
         })
     }
 
-    /// Describes the rows that are here more often than in `other`, if that is sure.
-    pub fn not_in(&self, other: &Self) -> Option<String> {
-        if !other.is_whole {
-            return None;
-        }
-        let mut unmatched = HashMap::<u64, i64>::new();
+    /// The rows that are here more often than in `other`.
+    fn unmatched(&self, other: &Self) -> impl Iterator<Item = usize> {
+        let mut counts = HashMap::<u64, i64>::new();
         for key in &other.keys {
-            *unmatched.entry(*key).or_default() += 1;
+            *counts.entry(*key).or_default() += 1;
         }
-        let mut surplus = (0..self.len()).filter(|&row| {
-            let count = unmatched.entry(self.keys[row]).or_default();
+        (0..self.len()).filter(move |&row| {
+            let count = counts.entry(self.keys[row]).or_default();
             *count -= 1;
             *count < 0
-        });
+        })
+    }
+
+    /// Whether it can be told if `other` has all of these rows.
+    pub fn can_be_sought_in(&self, other: &Self) -> bool {
+        other.is_whole || self.unmatched(other).next().is_none()
+    }
+
+    /// Describes the rows that are here more often than in `other`, if that is sure.
+    pub fn not_in(&self, other: &Self) -> Option<String> {
+        let mut surplus = other.is_whole.then(|| self.unmatched(other))?;
         let example = value::row(&self.batch, surplus.next()?);
         let count = counted(1 + surplus.count(), "row");
         if example.is_empty() {
             return Some(count);
         }
-        let names = self
-            .batch
-            .schema_ref()
-            .fields()
-            .iter()
-            .map(|it| it.name().clone());
+        let fields = self.batch.schema_ref().fields();
+        let names = fields.iter().map(|field| field.name().clone());
         let example = Value::Struct(names.zip(example).collect()).to_string();
         let more = if example.chars().count() > 200 {
             "…"

@@ -132,7 +132,7 @@ fn with_retries(run: &Run<'_>, to: &mut Destination<'_>, write: &Write, what: &s
         writer.run_task(1, &rows[2])?,
         writer.task(2)?.commit()?,
     ];
-    to.must_be_unchanged(&format!("before the commit of {what}"), STAGES)?;
+    to.must_not_show_yet(what, STAGES)?;
 
     run.step(format!("committing {what}"));
     on_another_thread(|| writer.commit(&messages))?;
@@ -163,7 +163,7 @@ fn replacing(run: &Run<'_>, to: &mut Destination<'_>, write: &Write, what: &str)
     run.step(format!("running the task of {what}"));
     let mut writer = write.start()?;
     let message = writer.run_task(0, &rows)?;
-    to.must_be_unchanged(&format!("before the commit of {what}"), STAGES)?;
+    to.must_not_show_yet(what, STAGES)?;
 
     run.step(format!("committing {what}"));
     writer.commit(&[message])?;

@@ -1,0 +1,85 @@
+//! The arguments with which `read` and `check` name a source.
+
+use std::ffi::OsString;
+
+use anyhow::{Result, bail};
+use ferrule_loader::{Options, exported_interface};
+
+use super::SourceSpec;
+use crate::failure::Usage;
+use crate::library::Library;
+
+#[derive(clap::Args)]
+pub struct SourceArguments {
+    /// A package, a jar that is one, or a shared library
+    path: OsString,
+
+    /// An option for reading; may be repeated
+    #[arg(short, long = "option", value_name = "KEY=VALUE")]
+    options: Vec<String>,
+
+    /// Which data source to use, if there are several or the file does not tell
+    #[arg(short, long, value_name = "NAME")]
+    source: Option<String>,
+
+    /// The schema, in place of the source's own: "id BIGINT, tags ARRAY<STRING>", or Spark's JSON
+    #[arg(long, value_name = "DDL")]
+    schema: Option<String>,
+}
+
+/// A source that is ready to be run. It owns the unpacked library, which a child could not be
+/// trusted to remove.
+pub struct Target {
+    pub library: Library,
+    pub(super) spec: SourceSpec,
+}
+
+impl SourceArguments {
+    /// Runs none of the library's code.
+    pub fn locate(self) -> Result<Target> {
+        let options = parse_options("--option", &self.options)?;
+        if let Some(Err(error)) = self.schema.as_deref().map(ferrule_harness::parse_schema) {
+            bail!(Usage(format!("--schema is not valid: {error}")));
+        }
+        let library = Library::locate(&self.path)?;
+        let path = library.input.path.display();
+        let interface = exported_interface(fs_err::File::open(&library.file)?.into());
+        if interface == Ok("JNI") {
+            bail!(
+                "{path} has the JNI interface, which needs a JVM. This command runs only \
+                 libraries of the C interface, so try it in Spark"
+            );
+        }
+        let spec = SourceSpec {
+            name: match (library.source(self.source.as_deref()), interface) {
+                // To ask for a name would send the user the wrong way.
+                (Err(_), Err(reason)) => bail!(library.input.invalid(None, reason)),
+                (name, _) => name?,
+            },
+            options,
+            schema: self.schema,
+        };
+        Ok(Target { library, spec })
+    }
+}
+
+impl Target {
+    pub fn name(&self) -> &str {
+        &self.spec.name
+    }
+
+    pub fn options(&self) -> &Options {
+        &self.spec.options
+    }
+}
+
+/// Not left to the parser of arguments, whose error would show what may be a secret.
+pub fn parse_options(flag: &str, pairs: &[String]) -> Result<Options, Usage> {
+    let split = |(pair, number): (&String, usize)| match pair.split_once('=') {
+        Some((key, value)) if !key.is_empty() => Ok((key.to_owned(), value.to_owned())),
+        _ => Err(Usage(format!(
+            "{flag} number {number} is not of the form KEY=VALUE"
+        ))),
+    };
+    pairs.iter().zip(1..).map(split).collect()
+}
