@@ -181,6 +181,20 @@ def test_a_killed_attempt_is_aborted_and_the_next_one_wins(spark, sink, long_tas
     assert killed not in sink.journal.calls("commit")[0]
 
 
+def test_a_stage_that_is_run_again_doubles_nothing(jvm, spark, sink):
+    frame = spark.range(100).repartition(4, "id")
+    with in_background(spark, lambda: sink.save(frame, block="write")) as job:
+        # Two tasks have their input, and the other two will not find theirs.
+        sink.journal.await_calls("blocked", 2)
+        for file in jvm.temp.glob("blockmgr-*/*/shuffle_*"):
+            file.unlink()
+        sink.journal.resume()
+        job.result(timeout=60)
+    assert len(partition_of_each_attempt(sink)) > 4
+    [rows] = sink.committed_rows()
+    assert sorted(rows) == [(id,) for id in range(100)]
+
+
 def test_a_cancelled_write_is_aborted(spark, sink, long_task):
     with in_background(spark, lambda: sink.save(long_task, block="write")) as job:
         sink.journal.await_calls("blocked")

@@ -158,6 +158,22 @@ def write_rows_directly(spark, rows):
     write.commit(messages)
 
 
+def test_rows_that_are_views_of_columns(spark, source, create):
+    random = Random(4)
+    batch = random_batch(random, pa.schema([*FLAT, *nested_schema(random)]), 12)
+    create(f"TEMPORARY VIEW people USING {source.name}", source.options(batch))
+    scan = spark.table("people")._jdf.queryExecution().sparkPlan().collectLeaves().head()
+
+    def rows():
+        reader = scan.readerFactory().createColumnarReader(scan.inputPartitions().head())
+        while reader.next():
+            yield from reader.get().rowIterator()
+        reader.close()
+
+    write_rows_directly(spark, rows())
+    assert_same_values(source.commits()[0], [batch])
+
+
 def test_rows_of_other_classes(spark, source, create):
     random = Random(3)
     batch = random_batch(random, pa.schema([*FLAT, *nested_schema(random)]), 12)
