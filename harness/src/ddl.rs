@@ -71,7 +71,9 @@ impl<'a> Input<'a> {
                 let key = self.data_type(depth + 1)?;
                 self.expect(",")?;
                 let value = self.data_type(depth + 1)?;
-                json!({ "type": name, "keyType": key, "valueType": value, "valueContainsNull": true })
+                json!({
+                    "type": name, "keyType": key, "valueType": value, "valueContainsNull": true
+                })
             }
             _ if self.peek() == ">" => json!({ "type": name, "fields": [] }),
             _ => self.fields(depth + 1)?,

@@ -30,8 +30,8 @@ static LOADER: LazyLock<Loader> = LazyLock::new(|| {
 
 /// The [`Source`] of this name that the crate under test exports, as a [`Result`].
 ///
-/// It calls the `spark_ds_init` that `ferrule_sdk::export!` has defined in the crate's root. For one
-/// that is elsewhere, give its path first: `source!(my_connector::spark_ds_init, "name")`.
+/// It calls the `spark_ds_init` that `ferrule_sdk::export!` has defined in the crate's root. For
+/// one that is elsewhere, give its path first: `source!(my_connector::spark_ds_init, "name")`.
 #[macro_export]
 #[allow(clippy::crate_in_macro_def, reason = "the caller's crate is meant")]
 macro_rules! source {

@@ -124,7 +124,7 @@ impl Writer {
     pub fn commit(mut self, messages: &[Vec<u8>]) -> Result<()> {
         let messages = Vec::from_iter(messages.iter().cloned().map(Some));
         let committed = self.writer.commit(self.epoch, &messages);
-        // This does nothing after a commit, and otherwise the commit's failure is the one to report.
+        // It does nothing after a commit. Otherwise the commit's failure is the one to report.
         let _ = self.abort(&messages);
         Ok(committed?)
     }

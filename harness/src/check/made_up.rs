@@ -51,9 +51,10 @@ fn values(ty: &DataType, numbers: &[Option<i32>]) -> Result<ArrayRef> {
         };
     }
     macro_rules! primitive {
-        ($arrow:ty, $($value:tt)*) => {
-            Arc::new(PrimitiveArray::<$arrow>::from_iter(each!($($value)*)).with_data_type(ty.clone()))
-        };
+        ($arrow:ty, $($value:tt)*) => {{
+            let array = PrimitiveArray::<$arrow>::from_iter(each!($($value)*));
+            Arc::new(array.with_data_type(ty.clone()))
+        }};
     }
     let nulls = || Some(numbers.iter().map(Option::is_some).collect());
     // Each list and each map has one entry.

@@ -3,7 +3,6 @@ use ferrule_harness::{Check, Result, Verdict};
 use proptest::option::of;
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::RngSeed;
 
 use crate::memory::{table, with_table};
 use crate::reads::people;
@@ -77,11 +76,14 @@ fn batches() -> impl Strategy<Value = Vec<RecordBatch>> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 12, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(crate::seeded(12))]
 
     /// The checks, the loader's domains and the SDK's reading of them must agree on every row.
     #[test]
-    fn a_source_that_keeps_just_its_domains_passes_and_a_faulty_one_fails(batches in batches(), most in 1..16_usize) {
+    fn a_source_that_keeps_just_its_domains_passes_and_a_faulty_one_fails(
+        batches in batches(),
+        most in 1..16_usize,
+    ) {
         let (_, source) = table(&batches);
         let report = source.checks().max_rows(most).run().unwrap();
         prop_assert_eq!(report.findings().count(), 0, "{}", report);

@@ -8,4 +8,15 @@ mod reads;
 mod schemas;
 mod writes;
 
+use proptest::test_runner::{Config, RngSeed};
+
 ferrule_sdk::export!("memory" => memory::Memory);
+
+fn seeded(cases: u32) -> Config {
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    }
+}

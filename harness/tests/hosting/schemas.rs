@@ -1,6 +1,5 @@
 use ferrule_harness::{parse_schema, type_names};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 fn parsed(text: &str) -> String {
     let schema = parse_schema(text).unwrap();
@@ -58,18 +57,25 @@ fn an_error_says_where() {
     }
 }
 
-proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
-
-    #[test]
-    fn a_type_is_read_as_it_is_shown(
-        ty in prop::sample::select(&["int", "void", "decimal(3,1)", "variant", "interval"][..])
-            .prop_map(String::from)
-            .prop_recursive(4, 12, 2, |inner| (0..3, inner.clone(), inner).prop_map(|(kind, a, b)| match kind {
+fn types() -> impl Strategy<Value = String> {
+    let leaves = prop::sample::select(&["int", "void", "decimal(3,1)", "variant", "interval"][..]);
+    leaves
+        .prop_map(String::from)
+        .prop_recursive(4, 12, 2, |inner| {
+            (0..3, inner.clone(), inner).prop_map(|(kind, a, b)| match kind {
                 0 => format!("array<{a}>"),
                 1 => format!("map<string,{a}>"),
                 _ => format!("struct<é:{a},not:{b}>"),
-            })),
+            })
+        })
+}
+
+proptest! {
+    #![proptest_config(crate::seeded(256))]
+
+    #[test]
+    fn a_type_is_read_as_it_is_shown(
+        ty in types(),
         cut in any::<prop::sample::Index>(),
     ) {
         prop_assert_eq!(parsed(&format!("c {ty}")), format!("c {ty}"));
