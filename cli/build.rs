@@ -8,7 +8,8 @@ use toml::{Table, Value};
 use walkdir::WalkDir;
 
 const CRATES: [&str; 4] = ["abi", "harness", "loader", "sdk"];
-const VENDOR: &str = "vendor/ferrule";
+/// Not in `vendor`, which `cargo vendor` would empty.
+const VENDOR: &str = "third-party/ferrule";
 
 /// What is only for work on a crate itself.
 const DROPPED_TABLES: [&str; 5] = ["bench", "dev-dependencies", "example", "lints", "test"];

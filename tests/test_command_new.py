@@ -56,7 +56,7 @@ def test_the_crate_can_move_and_join_a_workspace(command, tmp_path):
     dependencies = [it for package in metadata["packages"] for it in package["dependencies"]]
     paths = {it["path"] for it in dependencies if "path" in it}
     vendored = ("abi", "harness", "loader", "sdk")
-    assert paths == {f"{outer}/after/vendor/ferrule/{name}" for name in vendored}
+    assert paths == {f"{outer}/after/third-party/ferrule/{name}" for name in vendored}
     assert "remove `[workspace]`" in command.at(outer).run("new", "another").stderr
 
 

@@ -1,3 +1,4 @@
+// clang-format off
 // The C interface between Apache Spark and a native data source. Needs C99 or C++11.
 // SPDX-License-Identifier: Apache-2.0
 //
@@ -13,7 +14,6 @@
 // - Each handle is closed once. After a failure, only its abort and its close follow.
 // - A driver and its executors share no memory: only the bytes given to a sink reach a task.
 
-// clang-format off
 #ifndef SPARK_DATASOURCE_H
 #define SPARK_DATASOURCE_H
 

@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use ferrule_sdk::arrow_array::{Int64Array, StringArray};
 use ferrule_sdk::prelude::*;
 
 const PARTITION_ROWS: i64 = 100_000;
@@ -40,10 +39,9 @@ impl BatchRead for Greetings {
 
     // Runs on an executor. Columns that the query does not need are dropped for you.
     fn read(_: (), ids: Range<i64>, _: SchemaRef, _: Task) -> Result<impl Batches> {
-        let texts = ids.clone().map(|id| format!("Hello, {id}!"));
-        let greeting: ArrayRef = Arc::new(StringArray::from_iter_values(texts));
-        let id: ArrayRef = Arc::new(Int64Array::from_iter_values(ids));
-        let batch = RecordBatch::try_from_iter([("id", id), ("greeting", greeting)])?;
+        let texts = Vec::from_iter(ids.clone().map(|id| format!("Hello, {id}!")));
+        let ids = Vec::from_iter(ids);
+        let batch = record_batch!(("id", Int64, ids), ("greeting", Utf8, texts))?;
         Ok([Ok(batch)].into_iter())
     }
 }

@@ -8,3 +8,4 @@ mod installed;
 mod listing;
 mod manifests;
 mod packages;
+mod writing;
