@@ -1,14 +1,11 @@
 """The sessions of one Connect server, on the executors of one local cluster."""
 
 import atexit
-import socket
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support.application import application, process
-from support.java import maven_jar
+from support.application import connect_server, free_port, process
 from support.journal import wait_for
-from support.jvm import DIST
 from support.packages import checksum, write_package
 from support.source import Source, build_of
 from support.streams import assert_streams_with
@@ -19,28 +16,14 @@ pytestmark = pytest.mark.versions
 
 @pytest.fixture(scope="module")
 def port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    return free_port()
 
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory, builds, port):
     home = tmp_path_factory.mktemp("connect")
-    jars = [DIST / "ferrule.jar"]
-    if SPARK < (4, 0):
-        jars.append(maven_jar("org.apache.spark", "spark-connect_2.12", "3.5.7"))
-    settings = {
-        "spark.master": "local-cluster[1,2,1024]",
-        "spark.jars": ",".join(map(str, jars)),
-        "spark.plugins": "org.apache.spark.sql.connect.SparkConnectPlugin",
-        # As in Spark's own start script. A JVM that PySpark starts has these off.
-        "spark.sql.artifact.isolation.enabled": "true",
-        "spark.sql.artifact.isolation.alwaysApplyClassloader": "true",
-        "spark.connect.grpc.binding.address": "127.0.0.1",
-        "spark.connect.grpc.binding.port": port,
-        "spark.files": write_package(home / "servers.sparkpkg", builds[3].path, "servers"),
-    }
-    with application(home, settings) as server:
+    package = write_package(home / "servers.sparkpkg", builds[3].path, "servers")
+    with connect_server(home, port, {"spark.files": package}) as server:
         yield server
 
 

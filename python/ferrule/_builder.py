@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ferrule._command import ask
@@ -29,11 +30,11 @@ def configure(builder: Builder) -> Builder:
     comes before a bundled one of the same name. A remote Connect server must already have the jar.
     """
     for name in ("getOrCreate", "create"):
-        setattr(builder, name, _with_ferrule(getattr(builder, name)))
+        setattr(builder, name, _with_ferrule(builder, getattr(builder, name)))
     return builder
 
 
-def _with_ferrule(make_session: Callable[[], Session]) -> Callable[[], Session]:
+def _with_ferrule(builder: Any, make_session: Callable[[], Session]) -> Callable[[], Session]:
     @functools.wraps(make_session)
     def make() -> Session:
         import pyspark
@@ -41,12 +42,12 @@ def _with_ferrule(make_session: Callable[[], Session]) -> Callable[[], Session]:
         # The package `pyspark-client` has no JVM.
         if not hasattr(pyspark, "SparkContext"):
             return _upload_connectors(make_session())
-        with _before_new_context(_extend_settings):
+        with _before_new_context(lambda conf: _extend_settings(conf, builder)):
             spark = make_session()
         context = pyspark.SparkContext._active_spark_context
         if context is None:
             return _upload_connectors(spark)
-        # The context may be older than this call, and the builder sets its own paths again.
+        # The context may be older than this call.
         if is_classic(spark) and _load_jar(context._jvm):
             context._jsc.addJar(JAR.as_uri())
         spark.conf.set(PATHS, _with_connectors(spark.conf.get(PATHS, None)))
@@ -79,7 +80,7 @@ def _before_new_context(change: Callable[[SparkConf], None]) -> Iterator[None]:
             setattr(SparkContext, "getOrCreate", method)  # noqa: B010
 
 
-def _extend_settings(conf: SparkConf) -> None:
+def _extend_settings(conf: SparkConf, builder: Any) -> None:
     from pyspark import SparkConf, SparkContext
 
     submitted = SparkConf()
@@ -87,6 +88,8 @@ def _extend_settings(conf: SparkConf) -> None:
     if _load_jar(SparkContext._jvm):
         conf.set(JARS, _joined(jars, [JAR.as_uri()]))
     conf.set(PATHS, _with_connectors(paths))
+    # A later session starts from the builder's settings, over those of the context.
+    builder.config(PATHS, conf.get(PATHS))
 
 
 def _load_jar(jvm: Any) -> bool:
@@ -100,13 +103,10 @@ def _load_jar(jvm: Any) -> bool:
 
 
 def _with_connectors(paths: str | None) -> str:
-    """Two configured packages of one name are a conflict, so ours then stays out."""
-    taken = set()
-    if paths:
-        listed = ask("list", paths)["sources"]
-        taken = {row["name"] for row in listed if row["origin"] == "configured"}
-    packages = sorted(CONNECTORS.iterdir())
-    return _joined(paths, [it.as_uri() for it in packages if it.stem not in taken])
+    """The command leaves out each bundled connector whose name one of `paths` has."""
+    rows = ask("list", paths or "")["sources"]
+    bundled = [Path(row["path"]).as_uri() for row in rows if row["origin"] == "bundled connector"]
+    return _joined(paths, bundled)
 
 
 def _joined(setting: str | None, more: list[str]) -> str:

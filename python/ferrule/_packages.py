@@ -64,11 +64,9 @@ def is_classic(spark: Session) -> bool:
 
 def sources(spark: Session) -> list[Row]:
     """All that the session can see."""
-    from pyspark.errors import PySparkException
-
     try:
         return spark.read.format("ferrule_sources").load().collect()
-    except PySparkException as error:
+    except Exception as error:  # Its class depends on the version and the kind of session.
         if "DATA_SOURCE_NOT_FOUND" not in str(error):
             raise
         raise FerruleError(

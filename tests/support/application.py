@@ -4,16 +4,18 @@ import multiprocessing
 import os
 import pickle
 import signal
+import socket
 import traceback
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 import pytest
 from pyspark import cloudpickle
 
-from support.jvm import JNI_COMPLAINT, Jvm
+from support.java import connect_jars
+from support.jvm import DIST, JNI_COMPLAINT, Jvm
 
 # In an application's process.
 _jvm: Jvm | None = None
@@ -77,3 +79,24 @@ def application(
     if complaints := JNI_COMPLAINT.findall((home / "jvm.log").read_text(errors="replace")):
         pytest.fail(str(complaints))
     assert list(home.rglob("ferrule-*/")) == []
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def connect_server(
+    home: Path, port: int, settings: dict[str, object]
+) -> AbstractContextManager[Process]:
+    server = {
+        "spark.master": "local-cluster[1,2,1024]",
+        "spark.jars": ",".join(map(str, [DIST / "ferrule.jar", *connect_jars()])),
+        "spark.plugins": "org.apache.spark.sql.connect.SparkConnectPlugin",
+        # As in Spark's own start script. A JVM that PySpark starts has these off.
+        "spark.sql.artifact.isolation.enabled": "true",
+        "spark.sql.artifact.isolation.alwaysApplyClassloader": "true",
+        "spark.connect.grpc.binding.address": "127.0.0.1",
+        "spark.connect.grpc.binding.port": port,
+    }
+    return application(home, server | settings)

@@ -8,8 +8,16 @@ import pyspark
 
 from support.jvm import REPOSITORY
 from support.packages import write_zip
+from support.versions import SPARK
 
 SPARK_JARS = Path(pyspark.__file__).parent / "jars"
+
+
+def compile_java(source: Path, code: str) -> bytes:
+    source.write_text(code)
+    javac = Path(os.environ["JAVA_HOME"], "bin", "javac") if "JAVA_HOME" in os.environ else "javac"
+    subprocess.run([javac, "-proc:none", "-cp", f"{SPARK_JARS}/*", source], check=True)
+    return source.with_suffix(".class").read_bytes()
 
 
 def csv_source_jar(jar: Path, class_name: str, short_name: str | None = None) -> Path:
@@ -17,17 +25,15 @@ def csv_source_jar(jar: Path, class_name: str, short_name: str | None = None) ->
     package, simple_name = class_name.rsplit(".", 1)
     folder = jar.with_suffix("")
     folder.mkdir()
-    source = folder / f"{simple_name}.java"
-    source.write_text(
+    compiled = compile_java(
+        folder / f"{simple_name}.java",
         f"""package {package};
         public class {simple_name}
             extends org.apache.spark.sql.execution.datasources.csv.CSVFileFormat {{
           public String shortName() {{ return "{short_name}"; }}
-        }}"""
+        }}""",
     )
-    javac = Path(os.environ["JAVA_HOME"], "bin", "javac") if "JAVA_HOME" in os.environ else "javac"
-    subprocess.run([javac, "-proc:none", "-cp", f"{SPARK_JARS}/*", source], check=True)
-    entries = {f"{class_name.replace('.', '/')}.class": source.with_suffix(".class").read_bytes()}
+    entries = {f"{class_name.replace('.', '/')}.class": compiled}
     if short_name:
         entries["META-INF/services/org.apache.spark.sql.sources.DataSourceRegister"] = class_name
     return write_zip(jar, entries)
@@ -42,3 +48,8 @@ def maven_jar(group: str, artifact: str, version: str) -> Path:
             ["mvn", "--batch-mode", "--quiet", goal, *options], cwd=REPOSITORY, check=True
         )
     return jar
+
+
+def connect_jars() -> list[Path]:
+    """What PySpark lacks to be a Connect server."""
+    return [maven_jar("org.apache.spark", "spark-connect_2.12", "3.5.7")] if SPARK < (4, 0) else []

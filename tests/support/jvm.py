@@ -116,6 +116,8 @@ class Jvm:
             "spark.ui.showConsoleProgress": "false",
             "spark.sql.session.timeZone": "UTC",
             "spark.sql.shuffle.partitions": "2",
+            # The default, zstd-jni, itself makes -Xcheck:jni complain.
+            "spark.shuffle.mapStatus.compression.codec": "lz4",
             "spark.sql.warehouse.dir": str(home / "warehouse"),
             PATHS_SETTING: f"{DIST},{self.packages}",
         }
