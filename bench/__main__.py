@@ -3,11 +3,11 @@
 import argparse
 from itertools import product
 
-from bench import engines, five_rows, lookup, memory, micro_batch, report, scan, worker, write
+from bench import engines, five_rows, lookup, memory, micro_batch, report, scan, sdk, worker, write
 from bench.shapes import MILLION, SHAPES
 from bench.timing import Case
 
-PARTS = ["scan", "five-rows", "write", "micro-batch", "memory", "lookup"]
+PARTS = ["scan", "five-rows", "sdk", "write", "micro-batch", "memory", "lookup"]
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -46,6 +46,10 @@ def main() -> None:
                 targets += five_rows.run(running)
             if "scan" in chosen.parts:
                 targets += scan.run(cases(chosen.batch_rows), running, chosen.runs)
+    if "sdk" in chosen.parts:
+        # Its cost is for each batch, so the largest ones would only hide it.
+        chosen_cases = cases([it for it in chosen.batch_rows if it < MILLION])
+        targets += sdk.run([it for it in chosen_cases if it.shape in scan.HEADLINE])
     if "write" in chosen.parts:
         # The size of the source's batches means nothing to a sink of rows.
         targets += write.run(cases([8192]), chosen.engines, chosen.runs)
