@@ -22,7 +22,7 @@ pub struct SourceArguments {
     #[arg(short, long, value_name = "NAME")]
     source: Option<String>,
 
-    /// The schema, in place of the source's own: "id BIGINT, tags ARRAY<STRING>", or Spark's JSON
+    /// The schema, in place of the source's own: `id BIGINT, tags ARRAY<STRING>`, or Spark's JSON
     #[arg(long, value_name = "DDL")]
     schema: Option<String>,
 }
