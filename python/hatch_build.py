@@ -34,5 +34,6 @@ class Hook(BuildHookInterface):  # type: ignore[type-arg]
         }
 
     def _build(self) -> str:
-        build = ["cargo", "xtask", "dist", "--no-wheel"]
-        return subprocess.check_output(build, cwd=self.root, text=True).splitlines()[-1]
+        xtask = ["cargo", "xtask"]
+        subprocess.run([*xtask, "dist", "--no-wheel"], cwd=self.root, check=True)
+        return subprocess.check_output([*xtask, "binaries"], cwd=self.root, text=True).strip()

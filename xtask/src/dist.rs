@@ -22,7 +22,7 @@ pub struct Arguments {
     /// Adds another platform: a folder that `cargo xtask binaries` wrote.
     #[arg(long, value_name = "FOLDER")]
     with: Vec<PathBuf>,
-    /// For pip, which makes the wheel itself. Prints the folder of the binaries instead.
+    /// For pip, which makes the wheel itself.
     #[arg(long, hide = true)]
     no_wheel: bool,
 }
@@ -45,7 +45,6 @@ pub fn build(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
             .with_context(|| format!("cannot write {}", file.display()))?;
     }
     if arguments.no_wheel {
-        println!("{}", platforms[0].folder.display());
         return Ok(());
     }
 
