@@ -7,8 +7,8 @@ use arrow_array::{ArrayRef, RecordBatch};
 use arrow_schema::{FieldRef, Fields, Schema, SchemaRef};
 
 use crate::convert::{Conversion, Strings};
-use crate::ffi::TaskLease;
-use crate::{Batches, Context, Result, ensure};
+use crate::ffi::{TaskLease, drop_guarded, guard};
+use crate::{Batches, Context, Result, bail, ensure};
 
 /// The most rows that Spark takes in a batch. One without columns can easily have more.
 const MAX_ROWS: usize = i32::MAX as usize;
@@ -37,8 +37,6 @@ pub(crate) struct Output<'a> {
 }
 
 impl Conformed {
-    /// Reads the first batch: a stream declares its schema up front, and only a batch shows
-    /// whether the author's strings are plain, large or views.
     pub(crate) fn new(
         batches: Box<dyn Batches>,
         requested: SchemaRef,
@@ -51,16 +49,27 @@ impl Conformed {
             waiting: None,
             projection: Projection::default(),
         };
-        this.waiting = this.next_with_rows()?;
-        this.schema = match &this.waiting {
+        // Dropped while a panic unwinds, an iterator that panics again would end the process.
+        if let Err(message) = guard(|| this.start(requested)) {
+            drop_guarded(this);
+            bail!(message);
+        }
+        Ok(this)
+    }
+
+    /// Reads the first batch: a stream declares its schema up front, and only a batch shows
+    /// whether the author's strings are plain, large or views.
+    fn start(&mut self, requested: SchemaRef) -> Result<()> {
+        self.waiting = self.next_with_rows()?;
+        self.schema = match &self.waiting {
             None => Arc::unwrap_or_clone(requested),
             Some(first) => {
-                this.projection = Projection::new(&requested, first, Strings::AsFound)?;
-                let conversions = this.projection.conversions.iter();
+                self.projection = Projection::new(&requested, first, Strings::AsFound)?;
+                let conversions = self.projection.conversions.iter();
                 Schema::new(Fields::from_iter(conversions.map(|it| it.field().clone())))
             }
         };
-        Ok(this)
+        Ok(())
     }
 
     pub(crate) fn schema(&self) -> &Schema {

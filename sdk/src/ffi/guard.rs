@@ -15,7 +15,7 @@ pub(crate) fn guard<T>(work: impl FnOnce() -> Result<T>) -> Result<T, String> {
 }
 
 /// Drops `value` for a callback that has no way to fail.
-pub(super) fn drop_guarded<T>(value: T) {
+pub(crate) fn drop_guarded<T>(value: T) {
     let dropped = guard(|| {
         drop(value);
         Ok(())

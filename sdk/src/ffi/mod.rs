@@ -18,7 +18,7 @@ mod table;
 mod task;
 mod write;
 
-pub(crate) use guard::guard;
+pub(crate) use guard::{drop_guarded, guard};
 pub use table::init;
 pub use task::Task;
 pub(crate) use task::TaskLease;

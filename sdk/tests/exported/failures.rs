@@ -112,3 +112,11 @@ fn the_end_is_final() {
         assert!(stream.next_raw().unwrap().is_none());
     }
 }
+
+/// A second panic during the unwinding of the first would end the process.
+#[test]
+fn a_panic_in_the_first_batch_survives_a_panic_in_drop() {
+    let batches = iter::from_fn(|| panic!("at once")).chain(panics_in_drop());
+    let error = Scripted::open(&one_row().schema(), batches).err();
+    assert_eq!(error.unwrap(), "the data source panicked: at once");
+}
