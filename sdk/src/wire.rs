@@ -19,7 +19,9 @@ pub(crate) fn encode<T: Serialize>(value: &T, mut bytes: Vec<u8>) -> Result<Vec<
 
 /// Takes one value from the front of `bytes`.
 pub(crate) fn decode<T: DeserializeOwned>(bytes: &mut &[u8]) -> Result<T> {
-    ciborium::from_reader(bytes)
+    // Text that a type wants as a `&str` must fit in here, and the default has only 4 KiB.
+    let mut scratch = vec![0; bytes.len()];
+    ciborium::de::from_reader_with_buffer(bytes, &mut scratch)
         .with_context(|| format!("cannot deserialize `{}`", type_name::<T>()))
 }
 
@@ -40,4 +42,36 @@ pub(crate) fn decode_offset<T: DeserializeOwned>(json: &str) -> Result<T> {
     serde_json::from_str(json).with_context(|| {
         format!("cannot read the offset {json}; is the checkpoint another source's?")
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    struct Length(usize);
+
+    /// Asks for a `&str`, as a URL or a regular expression does.
+    impl<'de> serde::Deserialize<'de> for Length {
+        fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+            input.deserialize_str(Self(0))
+        }
+    }
+
+    impl serde::de::Visitor<'_> for Length {
+        type Value = Self;
+
+        fn expecting(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            out.write_str("text")
+        }
+
+        fn visit_str<E>(self, text: &str) -> Result<Self, E> {
+            Ok(Self(text.len()))
+        }
+    }
+
+    #[test]
+    fn text_of_any_length_is_lent_to_its_type() {
+        let bytes = encode(&"a".repeat(5000), Vec::new()).unwrap();
+        assert_eq!(decode::<Length>(&mut &bytes[..]).unwrap().0, 5000);
+    }
 }
