@@ -25,40 +25,35 @@ impl<T, Arguments: PartialEq> Once<T, Arguments> {
         outcome.as_ref().map_err(|message| anyhow!("{message}"))
     }
 
-    /// Whether the latest call succeeded, if it had these arguments.
-    pub(crate) fn succeeded(&self, arguments: Arguments) -> Option<bool> {
-        let (latest, outcome) = self.0.as_ref()?;
-        (*latest == arguments).then_some(outcome.is_ok())
+    /// Whether the latest call succeeded, if there was one.
+    fn succeeded(&self) -> Option<bool> {
+        self.0.as_ref().map(|(_, outcome)| outcome.is_ok())
     }
 }
 
 /// The two ways to end a write, of which at most one takes effect.
 #[derive(Default)]
-pub(crate) struct Ending<Message = (), Epoch = ()> {
-    commit: Once<Message, Epoch>,
-    abort: Once<(), Epoch>,
+pub(crate) struct Ending<Message = ()> {
+    commit: Once<Message>,
+    abort: Once,
 }
 
-impl<Message, Epoch: Copy + PartialEq> Ending<Message, Epoch> {
-    pub(crate) fn has_begun(&self, epoch: Epoch) -> bool {
-        self.commit.succeeded(epoch).is_some() || self.abort.succeeded(epoch).is_some()
+impl<Message> Ending<Message> {
+    pub(crate) fn has_begun(&self) -> bool {
+        self.commit.succeeded().is_some() || self.abort.succeeded().is_some()
     }
 
-    pub(crate) fn commit(
-        &mut self,
-        epoch: Epoch,
-        work: impl FnOnce() -> Result<Message>,
-    ) -> Result<&Message> {
-        let is_aborted = self.abort.succeeded(epoch).is_some();
+    pub(crate) fn commit(&mut self, work: impl FnOnce() -> Result<Message>) -> Result<&Message> {
+        let is_aborted = self.abort.succeeded().is_some();
         ensure!(!is_aborted, "the write was aborted, so it cannot commit");
-        self.commit.run(epoch, work)
+        self.commit.run((), work)
     }
 
     /// Does nothing after a commit that succeeded.
-    pub(crate) fn abort(&mut self, epoch: Epoch, work: impl FnOnce() -> Result<()>) -> Result<()> {
-        match self.commit.succeeded(epoch) {
+    pub(crate) fn abort(&mut self, work: impl FnOnce() -> Result<()>) -> Result<()> {
+        match self.commit.succeeded() {
             Some(true) => Ok(()),
-            _ => self.abort.run(epoch, work).copied(),
+            _ => self.abort.run((), work).copied(),
         }
     }
 }

@@ -86,8 +86,8 @@ impl Epoch {
 
 /// The driver's part of a write. Each `epoch` is `None` in a batch write.
 ///
-/// Whatever the host repeats, a writer gets at most one `commit` and one `abort`, and no `abort`
-/// after a `commit` that succeeded. A replayed [`Epoch`] comes with a new writer.
+/// Whatever the host repeats, a writer gets at most one `commit` and one `abort` of an epoch, and no
+/// `abort` after a `commit` that succeeded. Each [`Epoch`], new or replayed, comes with a new writer.
 pub trait Writer: Send + 'static {
     /// What all tasks need to know, or `()`.
     type State: Serialize + DeserializeOwned + 'static;

@@ -1,5 +1,6 @@
 //! The functions of a write, on the driver and in a task.
 
+use std::collections::HashMap;
 use std::ffi::{c_int, c_void};
 use std::mem;
 
@@ -20,7 +21,8 @@ use crate::{Abort, Context, Epoch, Operation, Result, WriteJob, WriteMode, bail,
 pub(super) struct Writer {
     writer: Box<dyn AnyWriter>,
     query_id: Option<String>,
-    ending: Ending<(), i64>,
+    /// By the epoch, of which a host that follows the interface has only one.
+    endings: HashMap<i64, Ending>,
 }
 
 /// What a data writer handle points at.
@@ -79,7 +81,7 @@ pub(super) unsafe extern "C" fn create_writer(
         let writer = Writer {
             writer,
             query_id: query_id.map(String::from),
-            ending: Ending::default(),
+            endings: HashMap::new(),
         };
         // SAFETY: the sink is this call's, and the output is writable.
         unsafe {
@@ -130,8 +132,10 @@ pub(super) unsafe extern "C" fn commit(
         let messages: Option<_> = messages.into_iter().collect();
         let messages = messages.context("the host left out a task's message")?;
         let epoch = epoch(this.query_id.as_deref(), info.epoch_id)?;
-        let commit = || this.writer.commit(messages, epoch);
-        this.ending.commit(info.epoch_id, commit).copied()
+        let ending = this.endings.entry(info.epoch_id).or_default();
+        ending
+            .commit(|| this.writer.commit(messages, epoch))
+            .copied()
     })
 }
 
@@ -151,8 +155,8 @@ pub(super) unsafe extern "C" fn abort(
             epoch: epoch(this.query_id.as_deref(), info.epoch_id).unwrap_or(None),
             rejected: info.rejected != 0,
         };
-        this.ending
-            .abort(info.epoch_id, || this.writer.abort(abort))
+        let ending = this.endings.entry(info.epoch_id).or_default();
+        ending.abort(|| this.writer.abort(abort))
     })
 }
 
@@ -192,7 +196,7 @@ pub(super) unsafe extern "C" fn write(writer: *mut c_void, batch: *mut ArrowArra
     status(|| {
         // SAFETY: the handle is open.
         let this = unsafe { handle::<DataWriter>(writer) };
-        ensure!(!this.ending.has_begun(()), "the task's write has ended");
+        ensure!(!this.ending.has_begun(), "the task's write has ended");
         // It stays set if anything below fails or panics.
         let had_failed = mem::replace(&mut this.has_failed, true);
         this.task.check_cancelled()?;
@@ -213,7 +217,7 @@ pub(super) unsafe extern "C" fn commit_data_writer(
     status(|| {
         // SAFETY: the handle is open, and the argument lives for the call.
         let (this, _) = unsafe { (handle::<DataWriter>(writer), sized(info)?) };
-        let message = this.ending.commit((), || {
+        let message = this.ending.commit(|| {
             // A writer that stopped because it was cancelled may lack rows too.
             this.task.check_cancelled()?;
             ensure!(
@@ -235,6 +239,6 @@ pub(super) unsafe extern "C" fn abort_data_writer(
     status(|| {
         // SAFETY: the handle is open, and the argument lives for the call.
         let (this, _) = unsafe { (handle::<DataWriter>(writer), sized(info)?) };
-        this.ending.abort((), || this.writer.abort())
+        this.ending.abort(|| this.writer.abort())
     })
 }

@@ -138,9 +138,10 @@ fn a_task_that_lost_a_batch_does_not_commit() {
 #[test]
 fn another_epoch_is_no_repeat() {
     let mut writer = start("", SPARK_DS_WRITE_APPEND, Some(c"q")).unwrap();
-    for epoch_id in [0, 0, 1, 1] {
+    for epoch_id in [0, 0, 1, 1, 0] {
         writer.epoch_id = epoch_id;
         writer.commit(&[]).unwrap();
+        writer.abort(&[]).unwrap();
     }
     let commit = |id| format!(r#"([], Some(Epoch {{ query_id: "q", id: {id} }}))"#);
     assert_eq!(events()[1..], [commit(0), commit(1)]);
