@@ -2,6 +2,7 @@
 
 use std::ops::Bound::{self, Excluded, Included, Unbounded};
 
+use arrow_array::Array;
 use serde::{Deserialize, Serialize};
 
 use crate::Value;
@@ -118,6 +119,15 @@ impl Domain {
             Some(value) if value.is_nan() => self.allows_nan,
             Some(_) => self.overlaps(value, value),
         }
+    }
+
+    /// Whether the row `index` of this domain's column can match. The array may have any type, and
+    /// a row that cannot be compared is allowed.
+    ///
+    /// # Panics
+    /// If `index` is out of bounds.
+    pub fn allows_row(&self, column: &dyn Array, index: usize) -> bool {
+        Value::at(column, index).map_or(true, |value| self.allows(value.as_ref()))
     }
 
     /// Whether data with these statistics can hold a matching row. If not, it may be skipped.

@@ -5,8 +5,10 @@ use std::cmp::Ordering;
 use arrow_array::Array;
 use arrow_array::cast::AsArray;
 use arrow_array::types::*;
-use arrow_schema::{DataType, TimeUnit};
+use arrow_schema::{DataType, Field, TimeUnit};
 use serde::{Deserialize, Serialize};
+
+use crate::{Context, Result, convert_column, spark_field};
 
 /// A value that is not null.
 ///
@@ -40,18 +42,46 @@ pub enum Value {
 }
 
 impl Value {
-    /// The value at `index`, or `None` if it is null or of a type that has no `Value`.
+    /// The value at `index` as Spark would see it, or `None` if it is null.
+    ///
+    /// Fails if it does not [convert](convert_column), or is of a type that has no `Value`.
+    ///
+    /// ```
+    /// # use ferrule_sdk::arrow_array::{DurationSecondArray, UInt32Array};
+    /// # use ferrule_sdk::Value;
+    /// let sizes = UInt32Array::from(vec![Some(7), None]);
+    /// assert_eq!(Value::at(&sizes, 0)?, Some(Value::Integer(7)));
+    /// assert_eq!(Value::at(&sizes, 1)?, None);
+    /// assert!(Value::at(&DurationSecondArray::from(vec![7]), 0).is_err());
+    /// # ferrule_sdk::Result::<()>::Ok(())
+    /// ```
     ///
     /// # Panics
     /// If `index` is out of bounds.
-    pub fn at(array: &dyn Array, index: usize) -> Option<Self> {
+    pub fn at(array: &dyn Array, index: usize) -> Result<Option<Self>> {
+        if array.is_null(index) {
+            return Ok(None);
+        }
+        if let Some(value) = Self::of_spark_type(array, index) {
+            return Ok(Some(value));
+        }
+        let field = spark_field(&Field::new("value", array.data_type().clone(), true))?;
+        let converted = convert_column(&field, &array.slice(index, 1))?;
+        if converted.logical_null_count() > 0 {
+            return Ok(None);
+        }
+        let refusal = || format!("there is no `Value` for the type {}", array.data_type());
+        Self::of_spark_type(&converted, 0)
+            .map(Some)
+            .with_context(refusal)
+    }
+
+    /// For a slot that is not null. `None` if the array has another type than a `Value` stands for.
+    pub(crate) fn of_spark_type(array: &dyn Array, index: usize) -> Option<Self> {
         fn get<T: ArrowPrimitiveType>(array: &dyn Array, index: usize) -> T::Native {
             array.as_primitive::<T>().value(index)
         }
 
-        if array.is_null(index) {
-            return None;
-        }
         Some(match array.data_type() {
             DataType::Boolean => array.as_boolean().value(index).into(),
             DataType::Int8 => get::<Int8Type>(array, index).into(),
@@ -60,7 +90,7 @@ impl Value {
             DataType::Int64 => get::<Int64Type>(array, index).into(),
             DataType::Float32 => get::<Float32Type>(array, index).into(),
             DataType::Float64 => get::<Float64Type>(array, index).into(),
-            &DataType::Decimal128(_, scale) => Self::Decimal {
+            &DataType::Decimal128(_, scale @ 0..) => Self::Decimal {
                 unscaled: get::<Decimal128Type>(array, index),
                 scale,
             },

@@ -73,8 +73,8 @@ impl InferSchema for Memory {
 
 impl Memory {
     fn keeps(&self, domain: &Domain, batch: &RecordBatch, row: usize) -> bool {
-        let value = Value::at(&batch[&domain.path()[0]], row);
-        domain.allows(value.as_ref()) && (value.is_some() || !self.drops_nulls)
+        let column = &batch[&domain.path()[0]];
+        domain.allows_row(column, row) && (column.is_valid(row) || !self.drops_nulls)
     }
 
     fn plan_of(&self, batches: Vec<RecordBatch>) -> Plan<(usize, usize), usize> {

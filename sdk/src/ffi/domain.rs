@@ -65,8 +65,8 @@ fn bound(values: &ArrayRef, inclusive: &BooleanArray, row: usize) -> Option<Boun
     if values.is_null(row) {
         Some(Bound::Unbounded)
     } else if inclusive.value(row) {
-        Value::at(values, row).map(Bound::Included)
+        Value::of_spark_type(values, row).map(Bound::Included)
     } else {
-        Value::at(values, row).map(Bound::Excluded)
+        Value::of_spark_type(values, row).map(Bound::Excluded)
     }
 }

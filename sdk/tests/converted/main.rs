@@ -4,6 +4,7 @@ mod leaves;
 mod random;
 mod refusals;
 mod shape;
+mod values;
 
 use std::iter;
 use std::sync::Mutex;

@@ -90,7 +90,7 @@ fn cell(array: &dyn Array, row: usize) -> Cell {
         Time64(_) => get::<Time64NanosecondType>(array, row).into(),
         Interval(IntervalUnit::YearMonth) => get::<IntervalYearMonthType>(array, row).into(),
         Interval(_) => get::<IntervalMonthDayNanoType>(array, row).days.into(),
-        _ => match Value::at(array, row).unwrap() {
+        _ => match Value::at(array, row).unwrap().unwrap() {
             Value::String(text) => return Cell::Bytes(text.into()),
             Value::Binary(bytes) => return Cell::Bytes(bytes),
             Value::Boolean(flag) => flag.into(),
