@@ -23,8 +23,10 @@ struct Query {
     request: ScanRequest,
     checkpoint: TempDir,
     saved_initial_offset: Option<String>,
-    /// The end of the last micro-batch that [`Stream::next_plan`] has planned.
+    /// The end of the last micro-batch that was handed out.
     position: Option<String>,
+    /// The end of a micro-batch that has failed. Spark's checkpoint has it, and so runs it again.
+    unfinished: Option<String>,
 }
 
 impl Query {
@@ -50,6 +52,7 @@ impl Stream {
             checkpoint: TempDir::with_prefix_in("ferrule-checkpoint-", parent)?,
             saved_initial_offset: None,
             position: None,
+            unfinished: None,
         };
         query.run()
     }
@@ -99,22 +102,34 @@ impl Stream {
     }
 
     /// The rows of the next micro-batch, or `None` while the source has nothing new.
+    ///
+    /// One that has failed comes again, with the same offsets, also after a restart.
     pub fn next_batch(&mut self) -> Result<Option<RecordBatch>> {
-        self.next_plan()?.map(|plan| plan.read()).transpose()
+        self.advance(Self::read)
     }
 
     /// The same, but only planned.
     pub fn next_plan(&mut self) -> Result<Option<Plan>> {
+        self.advance(Self::plan)
+    }
+
+    fn advance<T>(&mut self, run: fn(&mut Self, &str, &str) -> Result<T>) -> Result<Option<T>> {
         let start = match &self.query.position {
             Some(position) => position.clone(),
             None => self.initial_offset()?,
         };
-        let end = self.latest_offset(&start)?;
+        let end = match self.query.unfinished.take() {
+            Some(end) => end,
+            None => self.latest_offset(&start)?,
+        };
         if end == start {
             return Ok(None);
         }
-        let plan = self.plan(&start, &end)?;
-        self.query.position = Some(end);
-        Ok(Some(plan))
+        let outcome = run(self, &start, &end);
+        match outcome {
+            Ok(_) => self.query.position = Some(end),
+            Err(_) => self.query.unfinished = Some(end),
+        }
+        outcome.map(Some)
     }
 }

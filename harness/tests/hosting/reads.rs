@@ -1,4 +1,10 @@
-use arrow_array::{RecordBatch, record_batch};
+use std::sync::Arc;
+
+use arrow_array::types::Int8Type;
+use arrow_array::{
+    ArrayRef, DictionaryArray, DurationSecondArray, RecordBatch, UInt32Array, UInt64Array,
+    record_batch,
+};
 use ferrule_harness::{Library, Result, Value, col, rows, source};
 
 use crate::memory::{table, with_table};
@@ -95,5 +101,41 @@ fn a_stream_goes_on_after_a_restart_and_commits_only_when_told() -> Result<()> {
     assert_eq!(with_table(number, |table| table.committed_offset), None);
     stream.commit("1")?;
     assert_eq!(with_table(number, |table| table.committed_offset), Some(1));
+    Ok(())
+}
+
+#[test]
+fn a_micro_batch_that_failed_is_read_again_after_a_restart() -> Result<()> {
+    let (number, source) = table(&people());
+    let mut stream = source.stream()?;
+    let broken = record_batch!(("other", Int32, [0]))?;
+    with_table(number, |table| table.batches[0] = broken);
+    assert!(stream.next_batch().is_err());
+
+    with_table(number, |table| table.batches = people().into());
+    let mut stream = stream.restart()?;
+    assert_eq!(ids(&stream.next_batch()?.unwrap()), "12");
+    assert_eq!(ids(&stream.next_batch()?.unwrap()), "3");
+    Ok(())
+}
+
+#[test]
+fn a_source_that_tests_each_row_keeps_those_of_any_arrow_type() -> Result<()> {
+    let words = DictionaryArray::<Int8Type>::from_iter([Some("a"), None, Some("b")]);
+    let small = UInt32Array::from(vec![Some(1), None, Some(7)]);
+    let large = UInt64Array::from(vec![Some(1), None, Some(7)]);
+    let waits = DurationSecondArray::from(vec![Some(1), None, Some(7)]);
+    let x = col("x");
+    for (array, filter, expected) in [
+        (Arc::new(words) as ArrayRef, x.eq("b"), 1),
+        (Arc::new(small), x.gt(3), 1),
+        (Arc::new(large), x.gt(3), 1),
+        (Arc::new(waits), x.is_not_null(), 2),
+    ] {
+        let (_, source) = table(&[RecordBatch::try_from_iter([("x", array)])?]);
+        let read = source.scan().filter(filter.clone()).read()?;
+        let values = rows(&read).filter(|row| row[0] != Value::Null);
+        assert_eq!(values.count(), expected, "{filter}");
+    }
     Ok(())
 }
