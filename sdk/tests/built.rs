@@ -1,66 +1,40 @@
-//! What the export macro does to a library, seen by compiling one.
+//! What the export macro does to a library, seen in the crate `idle`, which Cargo builds first.
 
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
-use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
+use std::path::PathBuf;
+use std::process::Command;
 use std::{env, fs};
 
 use object::{Object, ObjectSection};
 
-const SOURCE: &str = r#"
-    #![forbid(unsafe_code)]
-    use ferrule_sdk::prelude::*;
-
-    pub struct Idle;
-
-    impl DataSource for Idle {
-        fn new(_: &Options) -> Result<Self> {
-            Ok(Self)
-        }
-    }
-
-    export!(init = || Ok(()), "first" => Idle, "second" => Idle);
-"#;
-
-/// The latest build of the SDK in `folder`. Cargo has just made sure that one is up to date.
-fn sdk(folder: &Path) -> PathBuf {
-    let is_sdk = |name: &str| name.starts_with("libferrule_sdk-") && name.ends_with(".rlib");
-    let files = fs::read_dir(folder).unwrap().map(Result::unwrap);
-    let builds = files.filter(|file| file.file_name().to_str().is_some_and(is_sdk));
-    let latest = builds.max_by_key(|file| file.metadata().unwrap().modified().unwrap());
-    latest.unwrap().path()
+fn dependencies() -> PathBuf {
+    env::current_exe().unwrap().parent().unwrap().into()
 }
 
 /// Calls the compiler itself, since Cargo would build all dependencies again for another `panic`.
-fn compile(folder: &Path, panic: &str) -> Output {
-    fs::write(folder.join("idle.rs"), SOURCE).unwrap();
-    let this_test = env::current_exe().unwrap();
-    let dependencies = this_test.parent().unwrap();
-    Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()))
-        .arg(folder.join("idle.rs"))
-        .args(["--edition=2024", "--crate-type=cdylib", "-Dwarnings"])
-        .arg(format!("-Cpanic={panic}"))
-        .arg(format!("--out-dir={}", folder.display()))
-        .arg(format!("-Ldependency={}", dependencies.display()))
-        .arg(format!(
-            "--extern=ferrule_sdk={}",
-            sdk(dependencies).display()
-        ))
+/// The folder may hold many builds of the SDK, and `idle` leads to the one that it was made with.
+fn check_an_export(panic: &str) -> Result<(), String> {
+    let folder = tempfile::tempdir().unwrap();
+    let source = folder.path().join("again.rs");
+    fs::write(&source, r#"idle::export!("again" => idle::Idle);"#).unwrap();
+    let idle = dependencies().join("libferrule_idle.rlib");
+    let output = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()))
+        .arg(source)
+        .args(["--edition=2024", "--crate-type=lib", "--emit=metadata"])
+        .args(["-Dwarnings", &format!("-Cpanic={panic}")])
+        .arg(format!("--out-dir={}", folder.path().display()))
+        .arg(format!("-Ldependency={}", dependencies().display()))
+        .arg(format!("--extern=idle={}", idle.display()))
         .output()
-        .unwrap()
+        .unwrap();
+    let errors = || String::from_utf8_lossy(&output.stderr).into();
+    output.status.success().then_some(()).ok_or_else(errors)
 }
 
 #[test]
 fn a_library_exports_only_the_entry_point_and_records_its_names() {
-    let folder = tempfile::tempdir().unwrap();
-    let output = compile(folder.path(), "unwind");
-    assert!(
-        output.status.success(),
-        "{}",
-        String::from_utf8_lossy(&output.stderr)
-    );
-
-    let bytes = fs::read(folder.path().join(format!("{DLL_PREFIX}idle{DLL_SUFFIX}"))).unwrap();
+    let file = dependencies().join(format!("{DLL_PREFIX}ferrule_idle{DLL_SUFFIX}"));
+    let bytes = fs::read(file).unwrap();
     let library = object::File::parse(&*bytes).unwrap();
     let (entry_point, section) = match library {
         object::File::MachO64(_) => ("_spark_ds_init", "__ferrule"),
@@ -75,9 +49,8 @@ fn a_library_exports_only_the_entry_point_and_records_its_names() {
 
 #[test]
 fn a_library_that_would_abort_does_not_compile() {
-    let output = compile(tempfile::tempdir().unwrap().path(), "abort");
-    let errors = String::from_utf8_lossy(&output.stderr);
-    assert!(!output.status.success());
+    assert_eq!(check_an_export("unwind"), Ok(()));
+    let errors = check_an_export("abort").unwrap_err();
     assert!(
         errors.contains("error: a data source needs `panic = \"unwind\"`"),
         "{errors}"
