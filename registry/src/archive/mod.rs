@@ -34,7 +34,7 @@ impl<'a> Archive<'a> {
             0 => {
                 format!("it is not a zip file, or its index is larger than {MAX_INDEX_BYTES} bytes")
             }
-            _ => format!("it is not a zip file ({error})"),
+            _ => format!("it is not a zip file, or is cut short ({error}); copy or pack it again"),
         })?;
         budget.set(u64::MAX);
         if zip.len() > MAX_ENTRIES {
