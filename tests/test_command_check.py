@@ -426,3 +426,19 @@ def test_each_faulty_build_is_found(builder, hosted, subtests):
         claims = {"capabilities": 127} if "without" in build else {}
         cases[str(build)] = (check, text, *hosted.arguments(**claims))
     assert_all_found(hosted, subtests, cases)
+
+
+def test_a_scratch_path_with_content_is_used_only_on_request(command, tmp_path):
+    data = tmp_path / "my data"
+    data.mkdir()
+    arguments = [DIST / "native_jsonl.sparkpkg", only("write")]
+    command.run("check", *arguments, f"--scratch=path={data}")
+    before = sorted(tmp_path.rglob("*"))
+
+    for path in (data, data.as_uri(), "new/../my data", next(data.glob("*.jsonl")), "."):
+        scratch = f"--scratch=path={path}"
+        assert "not empty" in command.at(tmp_path).error(WRONG_USAGE, "check", *arguments, scratch)
+    assert sorted(tmp_path.rglob("*")) == before
+
+    command.run("check", *arguments, f"--scratch=path={data}", "--reuse-scratch")
+    assert sorted(tmp_path.rglob("*")) != before

@@ -131,8 +131,10 @@ def test_refusals_leave_the_earlier_package(ferrule, tmp_path):
         ("good.so --with sub/good.so", WRONG_USAGE, "would both be"),
         ("good.so --with missing", COULD_NOT_WORK, "missing"),
         ("good.so -o good.so", WRONG_USAGE, "name it *.sparkpkg"),
-        ("good.so -o no/where.jar", COULD_NOT_WORK, "no/where.jar"),
+        ("good.so -o no/where.jar", COULD_NOT_WORK, "no/where.jar: make the folder"),
         ("good.so --target linux-aarch64", WRONG_USAGE, "cannot be used with"),
+        ("sub", WRONG_USAGE, "inside a crate"),
+        ("--release", WRONG_USAGE, "is in no crate"),
         ("good.sparkpkg", WRONG_USAGE, "a package already"),
         ("plain.so --source good", FINDING, "it is no data source"),
         ("good.so.c --source good", FINDING, "not a shared library"),
@@ -141,3 +143,20 @@ def test_refusals_leave_the_earlier_package(ferrule, tmp_path):
         assert part in ferrule.error(code, "pack", *arguments.split()), arguments
     assert sorted(tmp_path.iterdir()) == before
     assert checksum(tmp_path / "good.sparkpkg") == earlier
+
+
+def test_a_jar_is_replaced_only_if_it_is_a_package(ferrule, tmp_path):
+    library, jar = data_source(tmp_path / "app.so", "app"), tmp_path / "app.jar"
+    with zipfile.ZipFile(jar, "w") as archive:
+        archive.writestr("Main.class", "mine")
+    for arguments in (["--jar"], ["-o", jar]):
+        assert "is no package" in ferrule.error(WRONG_USAGE, "pack", library, *arguments)
+    assert entries(jar) == ["Main.class"]
+
+    jar.unlink()
+    assert ferrule.json("pack", library, "--jar") == ferrule.json("pack", library, "--jar")
+
+
+def test_a_name_that_spark_has_is_a_warning(ferrule, tmp_path):
+    [warning] = ferrule.json("pack", data_source(tmp_path / "mine.so", "CSV"))["warnings"]
+    assert 'format("CSV") means another source' in warning

@@ -3,6 +3,7 @@
 import datetime as dt
 import json
 import os
+import signal
 import subprocess
 from decimal import Decimal
 from pathlib import Path
@@ -157,6 +158,51 @@ def test_the_child_hides_the_options_and_ends_with_its_parent(hosted, tmp_path):
             return True
 
     assert wait_for(has_ended)
+
+
+@pytest.mark.parametrize("verb", ["read", "check"])
+@pytest.mark.parametrize(("send", "number"), [(os.killpg, "SIGINT"), (os.kill, "SIGTERM")])
+def test_an_interrupt_leaves_no_folder(hosted, tmp_path, verb, send, number):
+    package = write_package(tmp_path / "test.sparkpkg", hosted.library, "test")
+    _, *options = hosted.arguments(hang="get_next")
+    temporary = tmp_path / "temporary"
+    temporary.mkdir()
+    with subprocess.Popen(
+        # The test itself may run with signals ignored.
+        ["env", "--default-signal", hosted.command.path, verb, package, *options],
+        env=os.environ | {"TMPDIR": temporary},
+        start_new_session=True,
+    ) as process:
+        hosted.journal.await_calls("hanging")
+        assert list(temporary.iterdir())
+        send(process.pid, signal.Signals[number])
+        assert process.wait(20) == 130
+    assert list(temporary.iterdir()) == []
+
+
+@pytest.mark.parametrize("slip", ["password=hunter2", "-o a=1 key=hunter2", "-o password hunter2"])
+def test_a_misplaced_option_is_not_shown(command, slip):
+    message = command.error(WRONG_USAGE, "read", RANGE, *slip.split())
+    assert "KEY=VALUE" in message
+    assert "hunter2" not in message
+
+
+def test_a_bundled_connector_goes_by_its_name_unless_a_file_has_it(command, tmp_path):
+    here = command.at(tmp_path)
+    assert ids(here.json("read", "native_range", "-o", "end=2")) == [0, 1]
+    (tmp_path / "native_range").write_text("mine")
+    assert f"{tmp_path}/native_range" in here.error(FINDING, "read", "native_range")
+
+
+def test_a_path_that_is_nearly_right_gets_a_hint(command, tmp_path):
+    package = tmp_path / "mine" / "mine.sparkpkg"
+    package.parent.mkdir()
+    package.write_bytes(RANGE.read_bytes()[:1000])
+    inside, hint = command.at(package.parent), f"Did you mean {package}?"
+    assert hint in inside.error(FINDING, "read", ".")
+    assert hint in inside.error(COULD_NOT_WORK, "read", "mine")
+    assert inside.error(COULD_NOT_WORK, "read", "other").endswith("/other does not exist")
+    assert "cut short" in inside.error(FINDING, "read", package)
 
 
 def test_one_of_several_names_is_chosen(command, hosted, tmp_path):

@@ -1,17 +1,20 @@
 //! `ferrule check`: runs each conformance check in a process of its own.
 
 use std::fmt;
+use std::path::{Component, PathBuf};
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use ferrule_harness::{Check, Handover, Report, Settings, Verdict};
+use ferrule_loader::Options;
 use serde::Serialize;
 
 use crate::failure::Usage;
 use crate::host::{Event, Process, Silence, SourceArguments, Target, Work, parse_options};
-use crate::library::private_folder;
+use crate::library::local_path;
 use crate::output::{Outcome, Output};
+use crate::temporary::private_folder;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -24,6 +27,10 @@ pub struct Arguments {
     /// for reading. Without any, nothing is written.
     #[arg(long, value_name = "KEY=VALUE")]
     scratch: Vec<String>,
+
+    /// Use the scratch `path` although it is not empty, and replace its rows
+    #[arg(long, requires = "scratch")]
+    reuse_scratch: bool,
 
     /// Commit the offsets that were read, after which a streaming source may drop those rows
     #[arg(long)]
@@ -78,6 +85,9 @@ pub fn run(arguments: Arguments, output: Output) -> Result<Outcome> {
         folder: folder.path().to_owned(),
     };
     (settings.validate(target.options())).map_err(|error| Usage(error.to_string()))?;
+    if let (Some(scratch), false) = (&settings.scratch, arguments.reuse_scratch) {
+        refuse_used_path(scratch)?;
+    }
 
     let (patience, mut handover) = (Duration::from_secs(arguments.timeout), Box::default());
     let report = Report::collect(&settings.skipped, |check| {
@@ -95,6 +105,34 @@ pub fn run(arguments: Arguments, output: Output) -> Result<Outcome> {
     } else {
         Outcome::Finding
     })
+}
+
+/// Only the library knows what its options mean, but a local `path` with content is likely data.
+fn refuse_used_path(scratch: &Options) -> Result<()> {
+    let Some(Ok(given)) = scratch.get("path").map(|it| local_path(it.as_ref())) else {
+        return Ok(());
+    };
+    // A library that makes the missing folders of `new/../data` ends up in `data`.
+    let mut path = PathBuf::new();
+    for part in given.components() {
+        if part == Component::ParentDir && !path.exists() {
+            path.pop();
+        } else {
+            path.push(part);
+        }
+    }
+    let is_used = match path.read_dir() {
+        Ok(mut entries) => entries.next().is_some(),
+        Err(_) => path.metadata().is_ok_and(|file| file.len() > 0),
+    };
+    if is_used {
+        bail!(Usage(format!(
+            "the scratch path {} is not empty, and the checks would replace its rows; name a new \
+             one, or pass --reuse-scratch if all in it may be lost",
+            path.display()
+        )));
+    }
+    Ok(())
 }
 
 fn run_apart(

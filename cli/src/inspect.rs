@@ -12,8 +12,10 @@ use serde::Serialize;
 
 use crate::binary::{self, Binary, Dependency, Glibc, Needs, Provider};
 use crate::failure::Finding;
-use crate::library::{Input, Kind, private_folder};
+use crate::formats;
+use crate::library::{Input, Kind};
 use crate::output::{Outcome, Output};
+use crate::temporary::private_folder;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -35,7 +37,7 @@ pub struct Inspection {
     platforms: Vec<String>,
     manifest: Option<serde_json::Value>,
     libraries: Vec<Build>,
-    /// What may keep it from loading on another machine.
+    /// What may keep Spark from using it, here or on another machine.
     warnings: Vec<String>,
 }
 
@@ -94,6 +96,7 @@ impl Inspection {
             warnings: libraries
                 .iter()
                 .flat_map(|it| it.warnings(&sources))
+                .chain(sources.iter().filter_map(|name| taken_name_warning(name)))
                 .collect(),
             sources,
             manifest,
@@ -106,6 +109,15 @@ impl Inspection {
         self.warnings.iter().for_each(|it| output.warn(it));
         Ok(Outcome::Fine)
     }
+}
+
+fn taken_name_warning(name: &str) -> Option<String> {
+    formats::TAKEN.contains(&&*name.to_lowercase()).then(|| {
+        format!(
+            "In Spark, format(\"{name}\") means another source. Rename this one, or reach it with \
+             format(\"ferrule\").option(\"source\", \"{name}\")."
+        )
+    })
 }
 
 impl Build {

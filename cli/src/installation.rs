@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use ferrule_registry::has_package_extension;
+
 fn own_folder() -> Option<PathBuf> {
     let program = std::env::current_exe().ok()?;
     // Some systems report the link through which it was started.
@@ -18,11 +20,20 @@ fn python_package() -> Option<PathBuf> {
 }
 
 /// The folder of the bundled connectors: in the wheel, or the program's own if it has the jar too.
-pub fn connectors() -> Option<PathBuf> {
+fn connectors() -> Option<PathBuf> {
     match python_package() {
         Some(package) => Some(package.join("connectors")),
         None => own_folder().filter(|folder| folder.join("ferrule.jar").is_file()),
     }
+}
+
+/// The packages of the bundled connectors, each named after its data source.
+pub fn bundled_connectors() -> Vec<PathBuf> {
+    let entries = connectors().into_iter().flat_map(std::fs::read_dir);
+    let mut paths = Vec::from_iter(entries.flatten().flatten().map(|entry| entry.path()));
+    paths.retain(|path| has_package_extension(path));
+    paths.sort();
+    paths
 }
 
 /// The folders with the programs of the Python environment, which need not be activated.

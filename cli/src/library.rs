@@ -7,12 +7,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use ferrule_loader::LoadError;
-use ferrule_registry::{Error, PackageReader, Platform, has_jar_extension, has_package_extension};
+use ferrule_registry::{
+    Error, PACKAGE_EXTENSION, PackageReader, Platform, has_jar_extension, has_package_extension,
+};
 use serde::Serialize;
 use tempfile::TempDir;
 
-use crate::binary;
 use crate::failure::{Finding, Usage};
+use crate::temporary::private_folder;
+use crate::{binary, installation};
 
 /// The absolute path of a path or `file:` URI.
 pub fn local_path(given: &OsStr) -> Result<PathBuf> {
@@ -41,11 +44,15 @@ pub struct Input {
 impl Input {
     pub fn open(given: &OsStr) -> Result<Self> {
         let path = local_path(given)?;
+        if path.try_exists().is_ok_and(|exists| !exists) {
+            bail!("{} does not exist{}", path.display(), did_you_mean(&path));
+        }
         // Opening a pipe would block.
         if !fs_err::metadata(&path)?.is_file() {
             bail!(Finding(format!(
-                "{} is a folder or a special file; name a package or a library",
-                path.display()
+                "{} is a folder or a special file; name a file{}",
+                path.display(),
+                did_you_mean(&path)
             )));
         }
         let mut file = fs_err::File::open(&path)?;
@@ -72,6 +79,16 @@ impl Input {
     }
 }
 
+/// Names the package that `pack` has written, for one who gave its folder or left out the extension.
+fn did_you_mean(path: &Path) -> String {
+    let inside = path.join(path.file_name().unwrap_or_default());
+    let guesses = [path, &inside].map(|it| it.with_added_extension(PACKAGE_EXTENSION));
+    let package = guesses.iter().find(|it| it.is_file());
+    package.map_or_else(String::new, |it| {
+        format!(". Did you mean {}?", it.display())
+    })
+}
+
 /// A library for this machine. Dropping it removes what was unpacked.
 pub struct Library {
     /// The canonical path to load.
@@ -84,9 +101,12 @@ pub struct Library {
 }
 
 impl Library {
-    /// Takes a package, a jar or a bare library. Loads nothing.
+    /// Takes a package, a jar, a bare library, or else the name of a bundled connector. Loads nothing.
     pub fn locate(given: &OsStr) -> Result<Self> {
-        let input = Input::open(given)?;
+        let bundled = installation::bundled_connectors()
+            .into_iter()
+            .find(|it| it.file_stem() == Some(given) && !Path::new(given).exists());
+        let input = Input::open(bundled.as_deref().map_or(given, Path::as_os_str))?;
         let (file, names, unpacked) = match input.kind {
             Kind::Library => (
                 input.path.clone(),
@@ -145,11 +165,4 @@ impl Library {
             _ => self.input.invalid(entry, error.to_string()),
         }
     }
-}
-
-/// A temporary folder that only this user can enter.
-pub fn private_folder() -> Result<TempDir> {
-    let parent = std::env::temp_dir();
-    ferrule_registry::private_folder(&parent)
-        .with_context(|| format!("cannot make a folder in {}", parent.display()))
 }

@@ -12,7 +12,7 @@ use anyhow::Result;
 use ferrule_loader::exported_interface;
 use ferrule_registry::{
     Application, Environment, ListedSource, Network, Origin, Platform, Registry, Session,
-    SessionFacts, Settings, Status, has_package_extension, paths_setting,
+    SessionFacts, Settings, Status, paths_setting,
 };
 use serde::Serialize;
 
@@ -42,7 +42,7 @@ pub fn run(arguments: Arguments, output: Output) -> Result<Outcome> {
     let given: Vec<String> = given
         .filter_map(|row| Some(row.name.as_ref()?.to_lowercase()))
         .collect();
-    let bundled = bundled_connectors();
+    let bundled = installation::bundled_connectors();
     let is_free = |path: &&PathBuf| {
         !given
             .iter()
@@ -102,16 +102,6 @@ fn list(session: &Session, paths: String) -> Vec<ListedSource> {
         .iter()
         .map(|&name| (name.to_owned(), "Java".to_owned()));
     session.list(&facts, &rivals.collect(), exported_interface)
-}
-
-fn bundled_connectors() -> Vec<PathBuf> {
-    let entries = installation::connectors()
-        .into_iter()
-        .flat_map(std::fs::read_dir);
-    let mut paths = Vec::from_iter(entries.flatten().flatten().map(|entry| entry.path()));
-    paths.retain(|path| has_package_extension(path));
-    paths.sort();
-    paths
 }
 
 fn session(library_path: OsString) -> Session {

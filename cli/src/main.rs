@@ -13,6 +13,7 @@ mod new;
 mod output;
 mod pack;
 mod read;
+mod temporary;
 
 use std::process::ExitCode;
 

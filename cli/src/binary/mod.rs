@@ -44,7 +44,7 @@ impl Binary {
     /// An error is the reason why the file is no shared library.
     pub fn read(file: &File) -> Result<Self, String> {
         let data = ReadCache::new(file);
-        let unreadable = |error| format!("it is not a shared library ({error})");
+        let unreadable = |error| format!("it is not a shared library, or is cut short ({error})");
         let object = object::File::parse(&data).map_err(unreadable)?;
         if object.kind() != ObjectKind::Dynamic {
             return Err("it is a program or an object file, not a shared library".to_owned());

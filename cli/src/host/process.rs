@@ -16,6 +16,8 @@ use super::{Event, Job, Target, VERB, Work};
 /// child itself is looked at this often, and the pipes are given up this long after.
 const GRACE: Duration = Duration::from_millis(250);
 const EXIT_POLL: Duration = Duration::from_millis(2);
+/// Ctrl-C ends the child too. This lets it end this process before that is reported as a crash.
+const INTERRUPT_DELAY: Duration = Duration::from_millis(50);
 /// A longer line of the library's output is passed on in parts.
 const LONGEST_LINE: u64 = 1 << 20;
 
@@ -105,6 +107,9 @@ impl Process {
         let started = Instant::now();
         while started.elapsed() < patience {
             if let Some(status) = self.child.try_wait()? {
+                if !status.success() {
+                    thread::sleep(INTERRUPT_DELAY);
+                }
                 return Ok(Silence::Ended(status));
             }
             thread::sleep(EXIT_POLL);

@@ -11,8 +11,12 @@ use crate::library::Library;
 
 #[derive(clap::Args)]
 pub struct SourceArguments {
-    /// A package, a jar that is one, or a shared library
+    /// A package, a jar that is one, a shared library, or the name of a bundled connector
     path: OsString,
+
+    /// Taken only to be refused here, since the parser would show what may be a secret
+    #[arg(hide = true)]
+    strays: Vec<OsString>,
 
     /// An option for reading; may be repeated
     #[arg(short, long = "option", value_name = "KEY=VALUE")]
@@ -38,6 +42,13 @@ impl SourceArguments {
     /// Runs none of the library's code.
     pub fn locate(self) -> Result<Target> {
         let options = parse_options("--option", &self.options)?;
+        if !self.strays.is_empty() {
+            bail!(Usage(
+                "there is more than one PATH; give each KEY=VALUE its own flag, as in \
+                 `-o a=1 -o b=2`, and quote a value that has spaces"
+                    .to_owned()
+            ));
+        }
         if let Some(Err(error)) = self.schema.as_deref().map(ferrule_harness::parse_schema) {
             bail!(Usage(format!("--schema is not valid: {error}")));
         }

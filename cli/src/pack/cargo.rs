@@ -27,6 +27,9 @@ pub struct Build {
     /// Cargo's profile
     #[arg(long, value_name = "NAME", default_value = "release")]
     profile: String,
+    /// The default, accepted because Cargo's users type it
+    #[arg(long, hide = true, conflicts_with = "profile")]
+    release: bool,
     /// More arguments for `cargo build`, such as --features
     #[arg(last = true, value_name = "CARGO_ARGUMENT")]
     cargo_arguments: Vec<OsString>,

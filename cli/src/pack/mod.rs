@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use ferrule_registry::{
-    PACKAGE_EXTENSION, PackageWriter, has_jar_extension, has_package_extension,
+    PACKAGE_EXTENSION, PackageReader, PackageWriter, has_jar_extension, has_package_extension,
 };
 
 use crate::binary::{self, Binary};
@@ -64,6 +64,8 @@ pub fn run(arguments: Arguments, output: Output) -> Result<Outcome> {
         (None, None) => named_after(&names[0], extension)?,
     };
 
+    refuse_foreign_jar(&path)?;
+
     output.progress("Packing", path.display());
     contents(&libraries, &companions)?
         .write(&path, &names)
@@ -83,7 +85,28 @@ fn package_path(given: &OsString) -> Result<PathBuf> {
             path.display()
         )));
     }
+    if let Some(folder) = path.parent().filter(|it| !it.is_dir()) {
+        bail!(
+            "cannot write {}: make the folder {} first",
+            path.display(),
+            folder.display()
+        );
+    }
     Ok(path)
+}
+
+/// An earlier package is replaced, but a jar of that name may as well be the user's application.
+fn refuse_foreign_jar(path: &Path) -> Result<()> {
+    if has_jar_extension(path)
+        && path.is_file()
+        && PackageReader::new(fs_err::File::open(path)?.file(), path).is_err()
+    {
+        bail!(Usage(format!(
+            "{} exists and is no package; move it away, or give another name with --output",
+            path.display()
+        )));
+    }
+    Ok(())
 }
 
 /// A source's name is any text, and must not lead to another folder.
@@ -98,6 +121,12 @@ fn named_after(source: &str, extension: &str) -> Result<PathBuf> {
 }
 
 fn read_library(path: &OsString) -> Result<(Input, Binary)> {
+    if Path::new(path).is_dir() {
+        bail!(Usage(format!(
+            "{} is a folder; name the libraries to pack, or run `ferrule pack` inside a crate",
+            path.display()
+        )));
+    }
     let input = Input::open(path)?;
     if input.kind == Kind::Package {
         let path = input.path.display();

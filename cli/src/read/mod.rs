@@ -10,8 +10,8 @@ use anyhow::{Result, bail};
 
 use crate::failure::{Finding, Usage};
 use crate::host::{Column, Event, Process, Reading, Silence, SourceArguments, Work};
-use crate::library::private_folder;
 use crate::output::{Outcome, Output};
+use crate::temporary::private_folder;
 
 /// Rows are held back until there are this many or this long, so that a table can fit its columns.
 const HELD_ROWS: usize = 200;
