@@ -34,7 +34,8 @@ impl Binaries {
         // The small test and benchmark libraries come along: Cargo picks features by the set of
         // crates that it builds, so a set for each chore would compile Arrow once for each.
         cargo
-            .args(["--release", "--locked", "--workspace", "--exclude", "xtask"])
+            .args(["--release", "--locked", "--workspace"])
+            .args(["--exclude", "xtask", "--exclude", "ferrule-idle"])
             .run()?;
 
         // arch-vendor-os, and perhaps -environment.

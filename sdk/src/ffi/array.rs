@@ -6,7 +6,7 @@
 
 use std::ffi::c_void;
 use std::ptr;
-use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use arrow_array::ArrayRef;
 use arrow_buffer::Buffer;
@@ -31,23 +31,40 @@ pub(super) fn export(batch: Output) -> Result<ArrowArray> {
     let mut arrays = Vec::<ArrowArray>::new();
     arrays.resize_with(nodes.len(), ArrowArray::default);
     let first = arrays.as_mut_ptr();
-    let owner = Arc::new(Owner {
+    let pointer = Box::into_raw(Box::new(Owner {
+        shares: AtomicUsize::new(1 + nodes.len()),
         children: (0..nodes.len()).map(|i| first.wrapping_add(i)).collect(),
         buffers,
         _arrays: arrays,
         _made: made,
         _columns: batch.columns,
-    });
+    }));
+    // SAFETY: no array exists yet that could be released.
+    let owner = unsafe { &*pointer };
+    let link = |node: &Node| ArrowArray {
+        length: node.length as i64,
+        null_count: node.null_count as i64,
+        offset: 0,
+        n_buffers: node.buffers.len() as i64,
+        n_children: node.children.len() as i64,
+        buffers: owner.buffers[node.buffers.clone()].as_ptr().cast_mut(),
+        children: owner.children[node.children.clone()].as_ptr().cast_mut(),
+        dictionary: ptr::null_mut(),
+        release: Some(release),
+        private_data: pointer.cast(),
+    };
     for (node, &slot) in nodes.iter().zip(&owner.children) {
         // SAFETY: the slot is in `_arrays`, which is reached only through these pointers.
-        unsafe { slot.write(node.link(&owner)) };
+        unsafe { slot.write(link(node)) };
     }
-    Ok(root.link(&owner))
+    Ok(link(&root))
 }
 
-/// All that the arrays of one batch point at. Each array has a share of it, because a consumer
-/// may move a child out and keep it after releasing the parent.
+/// All that the arrays of one batch point at. Whichever thread releases the last of them drops it.
 struct Owner {
+    /// One for each array, because a consumer may move a child out and keep it after releasing the
+    /// parent. Not an `Arc`, which would cost two atomic operations for each column of each batch.
+    shares: AtomicUsize,
     children: Vec<*mut ArrowArray>,
     buffers: Vec<*const c_void>,
     _arrays: Vec<ArrowArray>,
@@ -55,40 +72,25 @@ struct Owner {
     _columns: Vec<ArrayRef>,
 }
 
-// SAFETY: the pointers lead into the owner's own fields, which any thread may drop.
-unsafe impl Send for Owner {}
-// SAFETY: once the batch is exported, a share is used only to drop it.
-unsafe impl Sync for Owner {}
-
-impl Node {
-    fn link(&self, owner: &Arc<Owner>) -> ArrowArray {
-        ArrowArray {
-            length: self.length as i64,
-            null_count: self.null_count as i64,
-            offset: 0,
-            n_buffers: self.buffers.len() as i64,
-            n_children: self.children.len() as i64,
-            buffers: owner.buffers[self.buffers.clone()].as_ptr().cast_mut(),
-            children: owner.children[self.children.clone()].as_ptr().cast_mut(),
-            dictionary: ptr::null_mut(),
-            release: Some(release),
-            private_data: Arc::into_raw(owner.clone()).cast_mut().cast(),
+unsafe extern "C" fn release(array: *mut ArrowArray) {
+    // SAFETY: `export` made the array, whose share keeps the owner alive until it is given up here.
+    unsafe {
+        let owner = (*array).private_data.cast::<Owner>();
+        let count = clear(array);
+        if (*owner).shares.fetch_sub(count, Ordering::AcqRel) == count {
+            drop_guarded(Box::from_raw(owner));
         }
     }
 }
 
-unsafe extern "C" fn release(array: *mut ArrowArray) {
-    // SAFETY: `Node::link` made the array, and its share keeps the tables alive until it is
-    // dropped below. A child that was moved out has no `release`.
-    let share = unsafe {
+/// Marks an array and all that it still holds as released, and counts them.
+unsafe fn clear(array: *mut ArrowArray) -> usize {
+    // SAFETY: the array is live, and so are its owner's tables.
+    unsafe {
         let array = array.replace(ArrowArray::default());
-        for index in 0..array.n_children as usize {
-            let child = *array.children.add(index);
-            if let Some(release) = (*child).release {
-                release(child);
-            }
-        }
-        Arc::from_raw(array.private_data.cast::<Owner>())
-    };
-    drop_guarded(share);
+        let children = (0..array.n_children as usize).map(|index| *array.children.add(index));
+        // A child that was moved out has no `release`.
+        let held = children.filter(|&child| (*child).release.is_some());
+        1 + held.map(|child| clear(child)).sum::<usize>()
+    }
 }
