@@ -98,6 +98,8 @@ def test_writes_get_none_of_the_options_for_reading(hosted, command, library, tm
         ({"path": "data", "a": 1}, {"path": "file:data/", "a": 2}),
         ({"path": "data/new/part"}, {"path": "link"}),
         ({"path": "data"}, {"path": "link/new"}),
+        ({"path": "data"}, {"path": "missing/../link/new"}),
+        ({"path": "file:d%61ta"}, {"path": "data/new"}),
     ],
 )
 def test_a_scratch_destination_that_may_be_the_data_is_refused(hosted, tmp_path, read, scratch):

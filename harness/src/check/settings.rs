@@ -1,9 +1,10 @@
 //! What a conformance run may do, and how much.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
 use ferrule_loader::Options;
+use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
 
 use super::Check;
@@ -49,12 +50,17 @@ impl Settings {
         let is_part = |part: &Options, all: &Options| {
             part.iter().all(|(key, value)| all.get(key) == Some(value))
         };
-        let is_nested = |(a, b): (PathBuf, PathBuf)| a.starts_with(&b) || b.starts_with(&a);
+        let written = paths_of(scratch);
+        let overlaps = |read: &PathBuf| {
+            written
+                .iter()
+                .any(|it| it.starts_with(read) || read.starts_with(it))
+        };
         let problem = if is_part(scratch, read) {
             "it has no option that sets it apart from those for reading"
         } else if *read != Options::default() && is_part(read, scratch) {
             "it has all the options for reading, with the same values"
-        } else if path_of(read).zip(path_of(scratch)).is_some_and(is_nested) {
+        } else if paths_of(read).iter().any(overlaps) {
             "its `path` is the one that is read, or one lies inside the other"
         } else {
             return Ok(());
@@ -66,17 +72,23 @@ impl Settings {
     }
 }
 
-/// With the links resolved in as much of it as exists.
-fn path_of(options: &Options) -> Option<PathBuf> {
-    let path = options.get("path")?;
-    let path = std::path::absolute(path.strip_prefix("file:").unwrap_or(path)).ok()?;
-    let resolve = |start: &Path| {
-        Some(
-            start
-                .canonicalize()
-                .ok()?
-                .join(path.strip_prefix(start).ok()?),
-        )
+/// What `path` may mean: libraries differ in whether it has percent escapes.
+fn paths_of(options: &Options) -> Vec<PathBuf> {
+    let Some(text) = options.get("path") else {
+        return Vec::new();
     };
-    path.ancestors().find_map(resolve)
+    let text = text.strip_prefix("file:").unwrap_or(text);
+    let readings = [text, &percent_decode_str(text).decode_utf8_lossy()].map(std::path::absolute);
+    Vec::from_iter(readings.into_iter().flatten().map(|path| resolve(&path)))
+}
+
+/// Follows the links in as much of it as exists.
+fn resolve(path: &Path) -> PathBuf {
+    path.components().fold(PathBuf::new(), |mut path, part| {
+        match part {
+            Component::ParentDir => drop(path.pop()),
+            _ => path.push(part),
+        }
+        path.canonicalize().unwrap_or(path)
+    })
 }
