@@ -76,6 +76,20 @@ def test_paths_as_users_type_them(run, builds, tmp_path):
             assert Source(spark, name, tmp_path).build_number() == build.number
 
 
+def test_the_home_folder_and_mistaken_arguments(run, builds, tmp_path):
+    write_package(tmp_path / "home.sparkpkg", builds[0].path, "at_home")
+
+    @run
+    def _(ferrule, spark):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("HOME", str(tmp_path))
+            assert ferrule.add_package(spark, "~/home.sparkpkg") == ["at_home"]
+        with pytest.raises(TypeError, match="takes a session"):
+            ferrule.add_package("home.sparkpkg", spark)
+        with pytest.raises(TypeError, match="takes a builder"):
+            ferrule.configure(spark)
+
+
 def test_the_last_build_wins_and_is_sent_once(run, builds, tmp_path):
     @run
     def _(ferrule, spark):

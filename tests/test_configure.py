@@ -73,8 +73,11 @@ print(spark.conf.get("spark.jars").count("ferrule.jar"))
         *(f"--conf={key}={value}" for key, value in QUIET.items()),
         "job.py",
     ]
-    output = subprocess.check_output(command, cwd=tmp_path, env=os.environ | variables, text=True)
-    assert output.split() == ["3", "2", "1"]
+    done = subprocess.run(
+        command, cwd=tmp_path, env=os.environ | variables, text=True, capture_output=True
+    )
+    assert done.stdout.split() == ["3", "2", "1"], done.stderr
+    assert "added already" not in done.stderr
 
 
 def test_a_session_that_is_already_running(installed, users_jar, tmp_path):

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from ferrule._command import ask
 from ferrule._files import CONNECTORS, JAR
-from ferrule._packages import add_package, is_classic, sources
+from ferrule._packages import add_package, sources
 
 if TYPE_CHECKING:
     from pyspark import SparkConf, SparkContext
@@ -29,6 +29,8 @@ def configure(builder: Builder) -> Builder:
     Your own jars and packages stay, wherever and whenever they are set, and a source of yours
     comes before a bundled one of the same name. A remote Connect server must already have the jar.
     """
+    if not hasattr(builder, "getOrCreate"):
+        raise TypeError("`configure` takes a builder: ferrule.configure(SparkSession.builder)")
     for name in ("getOrCreate", "create"):
         setattr(builder, name, _with_ferrule(builder, getattr(builder, name)))
     return builder
@@ -48,7 +50,7 @@ def _with_ferrule(builder: Any, make_session: Callable[[], Session]) -> Callable
         if context is None:
             return _upload_connectors(spark)
         # The context may be older than this call.
-        if is_classic(spark) and _load_jar(context._jvm):
+        if _load_jar(context._jvm) and JAR.name not in context._jsc.sc().listJars().mkString():
             context._jsc.addJar(JAR.as_uri())
         spark.conf.set(PATHS, _with_connectors(spark.conf.get(PATHS, None)))
         return spark

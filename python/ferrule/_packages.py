@@ -31,7 +31,9 @@ def add_package(spark: Session, path: str | os.PathLike[str]) -> list[str]:
 
     Raises `FerruleError` if the package is bad, or if Spark cannot use it.
     """
-    package = ask("inspect", os.fspath(path))
+    if not hasattr(spark, "read"):
+        raise TypeError("`add_package` takes a session, and then a path")
+    package = ask("inspect", os.path.expanduser(path))
     if package["kind"] != "package":
         raise FerruleError(f"{package['path']} is a library. Make a package with `ferrule pack`.")
     names: list[str] = package["sources"]
@@ -45,7 +47,7 @@ def add_package(spark: Session, path: str | os.PathLike[str]) -> list[str]:
         return names
 
     copy = _copy(Path(package["path"]))
-    if is_classic(spark):
+    if _is_classic(spark):
         spark.sparkContext.addFile(str(copy))
     else:
         spark.addArtifact(str(copy), file=True)
@@ -56,7 +58,7 @@ def add_package(spark: Session, path: str | os.PathLike[str]) -> list[str]:
     return names
 
 
-def is_classic(spark: Session) -> bool:
+def _is_classic(spark: Session) -> bool:
     from pyspark.sql import SparkSession
 
     return isinstance(spark, SparkSession)
