@@ -4,10 +4,14 @@ The libraries themselves refuse an abort after a commit, a second commit, and a 
 Retries and speculation need a cluster, and are in test_cluster.py.
 """
 
+from functools import partial
+
 import pytest
+from support.application import application
 from support.errors import raises, stack_trace
 from support.jobs import cancel, in_background, kill_attempt
-from support.source import COMMIT, PLAN_WRITE, WRITE_TO, only_c, only_jni
+from support.packages import write_package
+from support.source import COMMIT, PLAN_WRITE, WRITE_TO, Source, only_c, only_jni
 
 pytestmark = pytest.mark.versions
 
@@ -181,18 +185,28 @@ def test_a_killed_attempt_is_aborted_and_the_next_one_wins(spark, sink, long_tas
     assert killed not in sink.journal.calls("commit")[0]
 
 
-def test_a_stage_that_is_run_again_doubles_nothing(jvm, spark, sink):
-    frame = spark.range(100).repartition(4, "id")
-    with in_background(spark, lambda: sink.save(frame, block="write")) as job:
-        # Two tasks have their input, and the other two will not find theirs.
-        sink.journal.await_calls("blocked", 2)
-        for file in jvm.temp.glob("blockmgr-*/*/shuffle_*"):
-            file.unlink()
-        sink.journal.resume()
-        job.result(timeout=60)
-    assert len(partition_of_each_attempt(sink)) > 4
-    [rows] = sink.committed_rows()
-    assert sorted(rows) == [(id,) for id in range(100)]
+def test_a_stage_that_is_run_again_doubles_nothing(builds, tmp_path):
+    # A lost shuffle costs local mode its only block manager, so the shared JVM is no place for it.
+    with application(tmp_path, {}) as app:
+
+        @app.call
+        def _(jvm):
+            for build in builds[:2]:
+                name = f"sink_{build.number}"
+                write_package(jvm.packages / f"{name}.sparkpkg", build.path, name)
+                sink = Source(jvm.spark, name, tmp_path)
+                write = partial(sink.save, jvm.spark.range(100).repartition(4, "id"), block="write")
+                with in_background(jvm.spark, write) as job:
+                    # Two tasks have their input, and the other two will not find theirs.
+                    sink.journal.await_calls("blocked", 2)
+                    for file in jvm.temp.glob("blockmgr-*/*/shuffle_*"):
+                        file.unlink()
+                    sink.journal.resume()
+                    job.result(timeout=60)
+                assert len(partition_of_each_attempt(sink)) > 4
+                [rows] = sink.committed_rows()
+                assert sorted(rows) == [(id,) for id in range(100)]
+                sink.journal.assert_all_closed()
 
 
 def test_a_cancelled_write_is_aborted(spark, sink, long_task):

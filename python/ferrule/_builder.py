@@ -47,7 +47,7 @@ def _with_ferrule(builder: Any, make_session: Callable[[], Session]) -> Callable
         with _before_new_context(lambda conf: _extend_settings(conf, builder)):
             spark = make_session()
         context = pyspark.SparkContext._active_spark_context
-        if context is None:
+        if context is None or context.applicationId != spark.conf.get("spark.app.id", None):
             return _upload_connectors(spark)
         # The context may be older than this call.
         if _load_jar(context._jvm) and JAR.name not in context._jsc.sc().listJars().mkString():
@@ -66,6 +66,7 @@ def _before_new_context(change: Callable[[SparkConf], None]) -> Iterator[None]:
     builder would replace those, and under `spark-submit` a jar there never reaches the driver.
     """
     from pyspark import SparkContext
+    from pyspark.sql import SparkSession
 
     def get_or_create(conf: SparkConf | None = None) -> SparkContext:
         if conf is not None and SparkContext._active_spark_context is None:
@@ -73,7 +74,8 @@ def _before_new_context(change: Callable[[SparkConf], None]) -> Iterator[None]:
             change(conf)
         return original(conf)
 
-    with SparkContext._lock:
+    # The lock that PySpark takes first.
+    with SparkSession.Builder._lock:
         method, original = vars(SparkContext)["getOrCreate"], SparkContext.getOrCreate
         setattr(SparkContext, "getOrCreate", staticmethod(get_or_create))  # noqa: B010
         try:
@@ -116,7 +118,7 @@ def _joined(setting: str | None, more: list[str]) -> str:
 
 
 def _upload_connectors(spark: Session) -> Session:
-    """For a server on another machine."""
+    """For a server in another process, and perhaps on another machine."""
     taken = {row.name for row in sources(spark)}
     for package in sorted(CONNECTORS.iterdir()):
         if package.stem not in taken:
