@@ -174,17 +174,9 @@ final class NativeVector extends ColumnVector {
     BigDecimal value =
         high == low >> 63
             ? BigDecimal.valueOf(low, scale)
-            : new BigDecimal(int128(high, low), scale);
+            : new BigDecimal(
+                new BigInteger(ByteBuffer.allocate(16).putLong(high).putLong(low).array()), scale);
     return Decimal.apply(value, precision, scale);
-  }
-
-  /** From sign and magnitude: BigInteger's own way with two's complement branches on the sign. */
-  private static BigInteger int128(long high, long low) {
-    long sign = high >> 63;
-    long carry = low == 0 ? sign & 1 : 0;
-    byte[] magnitude =
-        ByteBuffer.allocate(16).putLong((high ^ sign) + carry).putLong((low ^ sign) - sign).array();
-    return new BigInteger((int) sign | 1, magnitude);
   }
 
   /** A view of the library's bytes. Spark copies the strings that it keeps. */
