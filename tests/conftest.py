@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import pyarrow as pa
 import pytest
 from support.command import Command
+from support.hosted import Hosted
 from support.jvm import DIST, PATHS_SETTING, REPOSITORY, Jvm, fail_on_jni_complaint
 from support.libraries import Builder
 from support.packages import write_package
@@ -102,6 +103,17 @@ def builder(tmp_path_factory):
 def builds(builder):
     """Four builds with one soname and the same symbols, of both interfaces in turn."""
     return [builder.build(interface) for interface in INTERFACES * 2]
+
+
+@pytest.fixture(scope="session")
+def library(builder):
+    """A full build of the C test library, for the command."""
+    return builder.build("c").path
+
+
+@pytest.fixture
+def hosted(command, library, tmp_path):
+    return Hosted(command, library, tmp_path)
 
 
 @pytest.fixture(scope="session")

@@ -33,16 +33,6 @@ PARTS = Script.of(*([part(at), part(at + 2)] for at in (10, 20, 30)))
 FLOATS = pa.record_batch({"x": [1.0, float("nan")]})
 
 
-@pytest.fixture(scope="module")
-def library(builder):
-    return builder.build("c").path
-
-
-@pytest.fixture
-def hosted(command, library, tmp_path):
-    return Hosted(command, library, tmp_path)
-
-
 def only(*checks):
     return "--skip=" + ",".join(check for check in CHECKS if check not in checks)
 

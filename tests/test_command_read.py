@@ -13,7 +13,6 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from support.command import COULD_NOT_WORK, FINDING, WRONG_USAGE
-from support.hosted import Hosted
 from support.journal import wait_for
 from support.jvm import DIST
 from support.libraries import BATCH_READ
@@ -23,16 +22,6 @@ from support.script import Script, bitmap, int32s
 from support.source import CAN_WRITE, NUMBERS
 
 RANGE = DIST / "native_range.sparkpkg"
-
-
-@pytest.fixture(scope="module")
-def library(builder):
-    return builder.build("c").path
-
-
-@pytest.fixture
-def hosted(command, library, tmp_path):
-    return Hosted(command, library, tmp_path)
 
 
 @pytest.fixture
