@@ -4,32 +4,27 @@
 
 #![forbid(unsafe_code)]
 
-mod calendar;
+mod decode;
 mod file;
 mod listing;
 mod options;
-mod spark_schema;
-mod split;
-mod types;
+mod store;
 
-use std::iter;
-use std::num::NonZeroU32;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use ferrule_sdk::arrow_schema::{Schema, SchemaRef};
 use ferrule_sdk::{
     BatchRead, Batches, Context, DataSource, InferSchema, Options, Plan, Result, Scan, Task,
 };
 
-use crate::file::{ParquetFile, cannot_read};
-use crate::listing::Listing;
-use crate::split::Piece;
+use crate::file::{ParquetFile, Request, Rules};
+use crate::listing::{Listing, cannot_read};
+use crate::store::{Entry, Storage};
 
 ferrule_sdk::export!("native_parquet" => Parquet);
 
 struct Parquet {
     paths: Vec<PathBuf>,
-    partitions: Option<NonZeroU32>,
 }
 
 impl DataSource for Parquet {
@@ -37,7 +32,6 @@ impl DataSource for Parquet {
         options::refuse_unsupported(options)?;
         Ok(Self {
             paths: options::paths(options)?,
-            partitions: options.get("partitions")?,
         })
     }
 }
@@ -49,7 +43,7 @@ impl InferSchema for Parquet {
             let paths = &self.paths;
             format!("there is no Parquet file in {paths:?} to take a schema from")
         })?;
-        ParquetFile::open(path)
+        open(path)
             .and_then(|file| file.schema())
             .with_context(|| cannot_read(path))
     }
@@ -57,22 +51,31 @@ impl InferSchema for Parquet {
 
 impl BatchRead for Parquet {
     type State = ();
-    type Partition = Vec<Piece>;
+    type Partition = PathBuf;
 
-    fn plan(&self, _: &Scan) -> Result<Plan<(), Vec<Piece>>> {
+    fn plan(&self, _: &Scan) -> Result<Plan<(), PathBuf>> {
         let files = Listing::of(&self.paths)?.into_data_files();
-        Ok(Plan::new((), split::partitions(files, self.partitions)?))
+        Ok(Plan::new((), files.into_iter().map(|file| file.path)))
     }
 
-    fn read((): (), pieces: Vec<Piece>, schema: SchemaRef, _: Task) -> Result<impl Batches> {
-        Ok(pieces.into_iter().flat_map(move |piece| {
-            let opened = ParquetFile::open(&piece.file.path);
-            let batches: Box<dyn Batches> = match opened.and_then(|file| file.read(&piece, &schema))
-            {
-                Ok(batches) => Box::new(batches),
-                Err(error) => Box::new(iter::once(Err(error))),
-            };
-            batches.map(move |batch| batch.with_context(|| cannot_read(&piece.file.path)))
-        }))
+    fn read((): (), path: PathBuf, schema: SchemaRef, _: Task) -> Result<impl Batches> {
+        let request = Request {
+            full_schema: schema.clone(),
+            schema,
+            domains: Vec::new(),
+            limit: None,
+        };
+        let opened = open(&path).and_then(|file| file.read(0..u64::MAX, &request));
+        let batches = opened.with_context(|| cannot_read(&path))?;
+        Ok(batches.map(move |batch| batch.with_context(|| cannot_read(&path))))
     }
+}
+
+fn open(path: &Path) -> Result<ParquetFile> {
+    let options = Options::default();
+    let storage = Storage::new(&options)?;
+    let Some(Entry::File(file)) = storage.entry(&storage.locate(&path.to_string_lossy())?)? else {
+        ferrule_sdk::bail!("it is not a file");
+    };
+    ParquetFile::open(storage.open(&file, None)?, &Rules::new(&options)?)
 }

@@ -6,7 +6,10 @@ use std::path::{Path, PathBuf};
 use ferrule_sdk::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::file::cannot_read;
+/// The context of every error about a file or folder.
+pub fn cannot_read(path: &Path) -> String {
+    format!("cannot read {path:?}")
+}
 
 /// Files with only a footer, in the order in which Spark prefers them for the schema.
 const SUMMARIES: [&str; 2] = ["_common_metadata", "_metadata"];

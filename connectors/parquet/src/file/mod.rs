@@ -1,30 +1,53 @@
 //! One Parquet file: its schema and its batches.
 
+mod calendar;
+mod spark_schema;
+mod types;
+
 use std::collections::HashSet;
-use std::fs::File;
 use std::iter;
-use std::path::Path;
+use std::ops::Range;
 use std::sync::Arc;
 
 use ferrule_sdk::arrow_array::{RecordBatch, RecordBatchOptions};
-use ferrule_sdk::arrow_schema::{Field, FieldRef, Fields, Schema};
-use ferrule_sdk::{Batches, Context, Result, check_column, convert_column, ensure};
-use parquet::arrow::ProjectionMask;
-use parquet::arrow::arrow_reader::{
-    ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder,
+use ferrule_sdk::arrow_schema::{Field, FieldRef, Fields, Schema, SchemaRef};
+use ferrule_sdk::{
+    Batches, Context, Domain, Options, Result, check_column, convert_column, ensure,
 };
-use parquet::file::metadata::{FileMetaData, ParquetStatisticsPolicy};
+use parquet::arrow::ProjectionMask;
+use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ArrowReaderOptions};
+use parquet::arrow::push_decoder::RowGroupSelection;
+use parquet::file::metadata::FileMetaData;
+use serde::{Deserialize, Serialize};
 
-use crate::calendar::Calendar;
-use crate::spark_schema;
-use crate::split::Piece;
-use crate::types::ColumnType;
+use self::calendar::Calendar;
+use self::types::ColumnType;
+use crate::decode;
+use crate::store::FileReader;
 
-const BATCH_ROWS: usize = 4096;
+/// The options and settings that decide what the contents of a file mean.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Rules {
+    pub case_sensitive: bool,
+}
 
-/// The context of every error about a file or folder.
-pub fn cannot_read(path: &Path) -> String {
-    format!("cannot read {path:?}")
+impl Rules {
+    pub fn new(_: &Options) -> Result<Self> {
+        Ok(Self {
+            case_sensitive: false,
+        })
+    }
+}
+
+/// What a query wants of each file. Partition columns are not part of it.
+#[derive(Clone)]
+pub struct Request {
+    pub schema: SchemaRef,
+    /// Their columns need not be in `schema`.
+    pub domains: Vec<Domain>,
+    /// The types of all columns, and so of those that `domains` are about.
+    pub full_schema: SchemaRef,
+    pub limit: Option<u64>,
 }
 
 /// The value of `key` in a footer.
@@ -34,26 +57,21 @@ pub fn footer_value<'a>(footer: &'a FileMetaData, key: &str) -> Option<&'a str> 
 }
 
 pub struct ParquetFile {
-    file: File,
+    file: FileReader,
     metadata: ArrowReaderMetadata,
 }
 
 impl ParquetFile {
-    pub fn open(path: &Path) -> Result<Self> {
-        let options = ArrowReaderOptions::new()
-            // Spark ignores an embedded Arrow schema.
-            .with_skip_arrow_metadata(true)
-            .with_column_stats_policy(ParquetStatisticsPolicy::SkipAll)
-            .with_encoding_stats_policy(ParquetStatisticsPolicy::SkipAll)
-            .with_size_stats_policy(ParquetStatisticsPolicy::SkipAll);
-        let file = File::open(path)?;
-        let metadata = ArrowReaderMetadata::load(&file, options)?;
+    /// Reads the footer.
+    pub fn open(file: FileReader, _: &Rules) -> Result<Self> {
+        // Spark ignores an embedded Arrow schema.
+        let options = ArrowReaderOptions::new().with_skip_arrow_metadata(true);
+        let metadata = ArrowReaderMetadata::load(file.local().context("not local")?, options)?;
         Ok(Self { file, metadata })
     }
 
-    pub fn row_group_bytes(&self) -> impl Iterator<Item = u64> {
-        let row_groups = self.metadata.metadata().row_groups().iter();
-        row_groups.map(|row_group| row_group.compressed_size().unsigned_abs())
+    pub fn rows(&self) -> u64 {
+        self.footer().num_rows().unsigned_abs()
     }
 
     /// The schema that Spark infers from this file.
@@ -66,28 +84,25 @@ impl ParquetFile {
         Ok(Schema::new(fields))
     }
 
-    /// The rows of `piece`, with the columns of `wanted` in the file's order.
-    pub fn read(self, piece: &Piece, wanted: &Schema) -> Result<impl Batches + use<>> {
+    /// The rows of the row groups whose middle is in `bytes`, with the requested columns and types.
+    /// Ranges that cover the file give each row once.
+    pub fn read(self, bytes: Range<u64>, request: &Request) -> Result<impl Batches + use<>> {
         let metadata = self.metadata.metadata().clone();
-        let all = 0..metadata.num_row_groups();
-        let row_groups = piece.row_groups.clone().unwrap_or(all.clone());
-        ensure!(
-            self.file.metadata()?.len() == piece.file.length && row_groups.end <= all.end,
-            "it has changed since the query was planned"
-        );
+        let row_groups = (0..metadata.num_row_groups()).filter(|&index| {
+            let group = metadata.row_group(index);
+            bytes.contains(&(group.column(0).byte_range().0 + group.compressed_size() as u64 / 2))
+        });
         let row_counts = row_groups.clone().map(|i| metadata.row_group(i).num_rows());
         let expected_rows: i64 = row_counts.sum();
+        let selections = row_groups
+            .map(|i| RowGroupSelection::new(i, None))
+            .collect();
 
-        let (mask, decoded, fields) = self.project(wanted)?;
+        let (mask, decoded, fields) = self.project(&request.schema)?;
         let calendar = Calendar::of(self.footer());
         let options = ArrowReaderOptions::new().with_schema(Arc::new(decoded));
         let metadata = ArrowReaderMetadata::try_new(metadata, options)?;
-        let mut reader = ParquetRecordBatchReaderBuilder::new_with_metadata(self.file, metadata)
-            .with_row_groups(row_groups.collect())
-            // With no columns, the reader counts rows from the footer.
-            .with_projection(mask)
-            .with_batch_size(BATCH_ROWS)
-            .build()?;
+        let mut reader = decode::batches(self.file, metadata, mask, selections)?;
 
         let mut rows = 0;
         let mut next = move || {

@@ -1,0 +1,1 @@
+"""What the tests of native_parquet share."""
