@@ -2,19 +2,27 @@
 
 use std::path::{self, Component, Path, PathBuf};
 
-use crate::{Result, bail, ensure};
+use crate::{Options, Result, bail, ensure};
 
 /// The absolute local path that `text` names, as a path or a `file:` URI. Other schemes, hosts and
-/// glob patterns are refused.
+/// glob patterns are refused, and so is a path without a scheme unless
+/// [`Options::default_file_system`] is local.
 ///
 /// It reads `text` as Hadoop does: a `file:` URI has no escapes, so `%20` is three characters.
-pub fn local_path(text: &str) -> Result<PathBuf> {
+pub fn local_path(text: &str, options: &Options) -> Result<PathBuf> {
     let rest = match text.split_once(':') {
         Some(("file", rest)) => rest,
         Some((scheme, _)) if !scheme.contains('/') && !Path::new(text).is_absolute() => {
             bail!("only local files are supported, not `{scheme}:`")
         }
-        _ => text,
+        _ => {
+            ensure!(
+                options.default_file_system().is_none_or(is_local),
+                "a path without a scheme belongs to the file system of `fs.defaultFS`, which is \
+                 not the local one; write `file:` before a local path"
+            );
+            text
+        }
     };
     ensure!(
         !rest.starts_with("//") || rest.starts_with("///"),
@@ -35,4 +43,9 @@ pub fn local_path(text: &str) -> Result<PathBuf> {
         }
     }
     Ok(resolved)
+}
+
+/// Hadoop still takes the bare word `local` for `file:///`.
+fn is_local(file_system: &str) -> bool {
+    file_system.starts_with("file:") || file_system == "local"
 }

@@ -11,6 +11,12 @@ use crate::{Options, Result};
 /// Spark makes a new one for each schema inference, scan, write and check of capabilities, so keep
 /// [`new`](Self::new) cheap and leave input and output to the other traits.
 pub trait DataSource: Sized + Send + Sync + 'static {
+    /// The settings that the source wants in [`Options::session`] and [`Options::hadoop`]. A key
+    /// that ends in `.` stands for all that start with it.
+    ///
+    /// They reach only the driver. Put what a task needs of them in its state.
+    const SETTINGS: &'static [&'static str] = &[];
+
     /// Checks and keeps the options.
     fn new(options: &Options) -> Result<Self>;
 

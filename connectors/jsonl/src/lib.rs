@@ -53,7 +53,7 @@ impl DataSource for Jsonl {
             let is_set = options.text(key).is_some();
             ensure!(!is_set, "option `{key}` is not supported: leave it out");
         }
-        let path = local_path(&options.required::<String>("path")?);
+        let path = local_path(&options.required::<String>("path")?, options);
         Ok(Self {
             path: path.context("option `path` is not valid")?,
         })

@@ -50,6 +50,6 @@ pub fn paths(options: &Options) -> Result<Vec<PathBuf>> {
     paths.extend(options.get("path")?);
     ensure!(!paths.is_empty(), "option `path` is required");
     let local =
-        |text: &String| local_path(text).with_context(|| format!("cannot use path {text:?}"));
+        |text: &String| local_path(text, options).with_context(|| format!("cannot use path {text:?}"));
     paths.iter().map(local).collect()
 }

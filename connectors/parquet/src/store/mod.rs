@@ -63,7 +63,7 @@ impl Storage {
 
     /// What a path means to Spark. The characters of glob patterns are kept as they are.
     pub fn locate(&self, path: &str) -> Result<Location> {
-        local_path(path).map(Location)
+        local_path(path, &Options::default()).map(Location)
     }
 
     /// `None` if nothing is there.
