@@ -1,6 +1,4 @@
-//! `native_parquet`: reads local Parquet files.
-//!
-//! It returns what Spark's own reader returns under default settings, and refuses everything else.
+//! `native_parquet`: Parquet files, with the schema and rows that Spark's own reader gives.
 
 #![forbid(unsafe_code)]
 
@@ -8,74 +6,85 @@ mod decode;
 mod file;
 mod listing;
 mod options;
+mod reader;
+mod splits;
 mod store;
 
-use std::path::{Path, PathBuf};
+use ferrule_sdk::prelude::*;
 
-use ferrule_sdk::arrow_schema::{Schema, SchemaRef};
-use ferrule_sdk::{
-    BatchRead, Batches, Context, DataSource, InferSchema, Options, Plan, Result, Scan, Task,
-};
+use crate::file::{ParquetFile, Rules};
+use crate::reader::{Reader, Shared, Split};
+use crate::splits::Packing;
+use crate::store::Storage;
 
-use crate::file::{ParquetFile, Request, Rules};
-use crate::listing::{Listing, cannot_read};
-use crate::store::{Entry, Storage};
+export!("native_parquet" => Parquet);
 
-ferrule_sdk::export!("native_parquet" => Parquet);
-
+/// Reads and writes each check the options that are theirs.
 struct Parquet {
-    paths: Vec<PathBuf>,
+    options: Options,
 }
 
 impl DataSource for Parquet {
     fn new(options: &Options) -> Result<Self> {
-        options::refuse_unsupported(options)?;
-        Ok(Self {
-            paths: options::paths(options)?,
-        })
+        let options = options.clone();
+        Ok(Self { options })
     }
 }
 
 impl InferSchema for Parquet {
     fn schema(&self) -> Result<Schema> {
-        let listing = Listing::of(&self.paths)?;
-        let path = listing.schema_file().with_context(|| {
-            let paths = &self.paths;
-            format!("there is no Parquet file in {paths:?} to take a schema from")
-        })?;
-        open(path)
-            .and_then(|file| file.schema())
-            .with_context(|| cannot_read(path))
+        let (storage, rules) = (Storage::new(&self.options)?, Rules::new(&self.options)?);
+        let files = listing::files(&storage, &options::paths(&self.options)?)?;
+        let file = files.first().context("there is no Parquet file")?;
+        (storage.open(file, None))
+            .and_then(|reader| ParquetFile::open(reader, &rules)?.schema())
+            .with_context(|| format!("cannot read {}", file.location))
     }
 }
 
 impl BatchRead for Parquet {
-    type State = ();
-    type Partition = PathBuf;
+    type State = Shared;
+    type Partition = Vec<Split>;
 
-    fn plan(&self, _: &Scan) -> Result<Plan<(), PathBuf>> {
-        let files = Listing::of(&self.paths)?.into_data_files();
-        Ok(Plan::new((), files.into_iter().map(|file| file.path)))
+    fn uses_domain(&self, _: &Domain) -> bool {
+        true
     }
 
-    fn read((): (), path: PathBuf, schema: SchemaRef, _: Task) -> Result<impl Batches> {
-        let request = Request {
-            full_schema: schema.clone(),
-            schema,
-            domains: Vec::new(),
-            limit: None,
+    fn uses_limit(&self) -> bool {
+        true
+    }
+
+    fn plan(&self, scan: &Scan) -> Result<Plan<Shared, Vec<Split>>> {
+        let storage = Storage::new(&self.options)?;
+        let files = listing::files(&storage, &options::paths(&self.options)?)?;
+        let packing = Packing {
+            max_bytes: 128 << 20,
+            open_cost: 4 << 20,
+            min_tasks: 2,
+            max_tasks: None,
         };
-        let opened = open(&path).and_then(|file| file.read(0..u64::MAX, &request));
-        let batches = opened.with_context(|| cannot_read(&path))?;
-        Ok(batches.map(move |batch| batch.with_context(|| cannot_read(&path))))
+        let tasks = packing.pack(&Vec::from_iter(files.iter().map(|file| file.length)));
+        let split = |piece: splits::Piece| Split {
+            file: files[piece.file].clone(),
+            bytes: piece.bytes,
+        };
+        let shared = Shared {
+            storage,
+            rules: Rules::new(&self.options)?,
+            full_schema: scan.full_schema.clone(),
+            domains: scan.domains.clone(),
+            limit: scan.limit,
+        };
+        let task = |pieces: Vec<_>| pieces.into_iter().map(split).collect();
+        Ok(Plan::new(shared, tasks.into_iter().map(task)))
     }
-}
 
-fn open(path: &Path) -> Result<ParquetFile> {
-    let options = Options::default();
-    let storage = Storage::new(&options)?;
-    let Some(Entry::File(file)) = storage.entry(&storage.locate(&path.to_string_lossy())?)? else {
-        ferrule_sdk::bail!("it is not a file");
-    };
-    ParquetFile::open(storage.open(&file, None)?, &Rules::new(&options)?)
+    fn read(
+        shared: Shared,
+        splits: Vec<Split>,
+        schema: SchemaRef,
+        task: Task,
+    ) -> Result<impl Batches> {
+        Ok(Reader::new(shared, splits, schema, task))
+    }
 }
