@@ -4,10 +4,11 @@ import argparse
 from itertools import product
 
 from bench import engines, five_rows, lookup, memory, micro_batch, report, scan, sdk, worker, write
+from bench.parquet import files, tpch
 from bench.shapes import MILLION, SHAPES
 from bench.timing import Case
 
-PARTS = ["scan", "five-rows", "sdk", "write", "micro-batch", "memory", "lookup"]
+PARTS = ["scan", "five-rows", "sdk", "write", "micro-batch", "memory", "lookup", "parquet", "tpch"]
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -19,6 +20,7 @@ def parse_arguments() -> argparse.Namespace:
     choose("--parts", PARTS)
     choose("--engines", [engine.name for engine in engines.ENGINES])
     choose("--shapes", [shape.name for shape in SHAPES])
+    choose("--workloads", files.NAMES)
     choose("--nulls", ["no", "yes"])
     parser.add_argument("--batch-rows", nargs="+", type=int, default=[1024, 8192, MILLION])
     parser.add_argument("--runs", type=int, default=5, help="timed runs of each case")
@@ -59,6 +61,10 @@ def main() -> None:
         targets += memory.run()
     if "lookup" in chosen.parts:
         targets += lookup.run()
+    if "parquet" in chosen.parts:
+        targets += files.run(chosen.workloads, chosen.runs)
+    if "tpch" in chosen.parts:
+        targets += tpch.run(chosen.runs)
     report.targets(targets)
 
 

@@ -5,6 +5,7 @@ import re
 import tempfile
 import time
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -77,8 +78,18 @@ def micro_batch_millis(
     return (last - first).total_seconds() * 1e3 / (len(progress) - 1)
 
 
+@cache
+def _jvm_process() -> Path:
+    return Path(f"/proc/{jvm().ProcessHandle.current().pid()}")
+
+
+def cpu_seconds() -> float:
+    user, system = (_jvm_process() / "stat").read_text().rsplit(")")[-1].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
 def peak_resident_mib() -> float:
-    status = Path(f"/proc/{jvm().ProcessHandle.current().pid()}/status").read_text()
+    status = (_jvm_process() / "status").read_text()
     return int(re.findall(r"VmHWM:\s*(\d+) kB", status)[0]) / 1024
 
 

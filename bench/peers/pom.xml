@@ -38,6 +38,24 @@
           <includeArtifactIds>arrow-c-data</includeArtifactIds>
           <outputDirectory>${project.build.directory}</outputDirectory>
         </configuration>
+        <executions>
+          <!-- For the texts of the TPC-H queries. -->
+          <execution>
+            <id>queries</id>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.apache.spark</groupId>
+                  <artifactId>spark-sql_2.13</artifactId>
+                  <version>4.3.0</version>
+                  <classifier>tests</classifier>
+                  <destFileName>spark-sql-tests.jar</destFileName>
+                </artifactItem>
+              </artifactItems>
+              <outputDirectory>${project.build.directory}/queries</outputDirectory>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

@@ -106,6 +106,7 @@ fn bench(workspace: &Workspace, arguments: &[String]) -> Result<()> {
     workspace
         .maven("bench/peers")
         .args(["compile", "jar:jar", "dependency:copy-dependencies"])
+        .arg("dependency:copy@queries")
         .run()?;
     Ok(Python::with_spark(workspace, NEWEST_SPARK)?
         .module("bench")

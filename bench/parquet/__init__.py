@@ -1,0 +1,1 @@
+"""native_parquet beside Spark's own Parquet reader and writer."""
