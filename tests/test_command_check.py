@@ -404,6 +404,7 @@ BUILD_FAULTS = [
     ("load", "SIGABRT", {"INIT_STATUS": "(abort(), 0)"}),
     ("load", "no function table", {"NO_TABLE": 1}),
     ("load", "fewer than 16", {"TABLE_SIZE": 8}),
+    ("load", "`ferrule_init` has 4 bytes", {"EXTENSION_SIZE": 4}),
     ("lifecycle", "lacks the required function", {"TABLE_SIZE": 144}),
     *(("lifecycle", f"`{it}`", {"without": [it]}) for it in REQUIRED if it not in OPTIONAL),
 ]

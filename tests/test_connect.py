@@ -65,6 +65,20 @@ def test_each_session_reads_its_own_build_at_the_same_time(client, port, builds,
             assert Source(source.spark, "servers", tmp_path).build_number() == builds[3].number
 
 
+def test_each_session_offers_its_own_settings(client, port, builder, tmp_path):
+    library = builder.build("c", EXTENSION_SIZE=24).path
+
+    @client.call
+    def _(_):
+        sources = {mark: Source(connect(port), "curious", tmp_path) for mark in "ab"}
+        for mark, source in sources.items():
+            add(source.spark, write_package(tmp_path / "curious.sparkpkg", library, "curious"))
+            source.spark.conf.set("test.exact", mark)
+        for mark, source in sources.items():
+            source.save(source.load())
+            assert {seen["test.exact"] for seen in source.journal.settings("session")} == {mark}
+
+
 def test_add_jar_gives_no_session_a_package(client, port, builds, tmp_path):
     @client.call
     def _(_):

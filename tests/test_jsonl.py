@@ -52,6 +52,17 @@ def test_append_and_overwrite(spark, folder):
     assert_tidy(folder)
 
 
+def test_a_path_without_a_scheme_is_not_local_on_another_file_system(spark, folder, set_conf):
+    frame = spark.range(1)
+    set_conf("fs.defaultFS", "elsewhere:///")
+    with refused("fs.defaultFS", "write `file:`"):
+        save(frame, folder)
+    assert not folder.exists()
+    save(frame, f"file:{folder}")
+    set_conf("fs.defaultFS", "file:///")
+    assert ids(spark, folder) == [0]
+
+
 @pytest.mark.versions
 def test_insert_into_a_table(spark, create, folder):
     create("TABLE people (id bigint) USING native_jsonl", {"path": folder})

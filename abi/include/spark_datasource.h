@@ -4,7 +4,8 @@
 //
 // Generated from the crate ferrule-abi. Change that, and not this file.
 //
-// A library defines `spark_ds_init`, which hands the host its `SparkDsLibrary`.
+// A library defines `spark_ds_init`, which hands the host its `SparkDsLibrary`. It may also
+// define `ferrule_init`, for what Ferrule adds to that interface.
 //
 // These rules hold throughout:
 // - Each `SparkDs*` struct starts with its own size in bytes, so that it can grow.
@@ -469,13 +470,75 @@ typedef struct SparkDsLibrary {
 // The entry point, called once per process. The table it gives must live until exit.
 typedef int (*SparkDsInit)(const struct SparkDsHost *host, const struct SparkDsLibrary **library);
 
-// The one function to define: see `SparkDsInit`. It is exported even if other symbols are hidden.
+// What Ferrule offers a library beyond `SparkDsHost`. It lives until the process exits.
+typedef struct FerruleHost {
+  // The size of this struct.
+  int64_t size;
+} FerruleHost;
+
+// Settings, with keys in their exact letter case. A value may be a secret.
+typedef struct FerruleSettings {
+  // The size of this struct.
+  int64_t size;
+  // The keys, each once.
+  const char *const *keys;
+  // Their values, by position.
+  const char *const *values;
+  // The length of both lists.
+  int64_t count;
+} FerruleSettings;
+
+// What `create_with` gets beyond the input of `create`.
+//
+// The settings are those that `wanted_settings` names, and always `fs.defaultFS` and its
+// deprecated name `fs.default.name`. A key that is named in full and not set comes with its
+// default, if it has one.
+typedef struct FerruleCreateInfo {
+  // The size of this struct.
+  int64_t size;
+  // The SQL settings of the query's session. Any user can set any key here, Hadoop's too.
+  const struct FerruleSettings *session;
+  // The application's Hadoop configuration, with variables expanded and nothing of a session's.
+  const struct FerruleSettings *hadoop;
+  // How many tasks Spark's own file scans aim to keep busy, or 0 if that is not known.
+  int64_t parallelism;
+} FerruleCreateInfo;
+
+// A library's further functions. Each is optional, and `last_error` describes their failures too.
+typedef struct FerruleLibrary {
+  // The size of this table.
+  int64_t size;
+  // Called in place of `create`, which other hosts still need.
+  int (*create_with)(const struct SparkDsCreateInfo *info,
+                     const struct FerruleCreateInfo *more,
+                     uint64_t *capabilities,
+                     void **out);
+  // Gives `add_key` each key that `create_with` should get for the source `name`, with no NUL.
+  // A key that ends in `.` stands for all that start with it and are set. It is asked often,
+  // from any thread, and must give the same keys each time.
+  int (*wanted_settings)(const char *name, SparkDsSink add_key, void *context);
+} FerruleLibrary;
+
+// The optional second entry point, called once, after `spark_ds_init` has succeeded. The table it
+// gives must live until exit. Other hosts never call it, so a library must work without.
+//
+// Each `Ferrule*` struct starts with its size and grows only at its end. Either side may be the
+// newer one: a field that does not end within `size` counts as zero or NULL, which always means
+// "not offered", and fields that the reader does not know are ignored.
+typedef int (*FerruleInit)(const struct FerruleHost *host, const struct FerruleLibrary **library);
+
+// The entry points are exported even if other symbols are hidden.
 #ifdef _WIN32
-__declspec(dllexport)
+#define FERRULE_EXPORT __declspec(dllexport)
 #else
-__attribute__((visibility("default")))
+#define FERRULE_EXPORT __attribute__((visibility("default")))
 #endif
-int spark_ds_init(const SparkDsHost *host, const SparkDsLibrary **library);
+
+// The one function that must be defined: see `SparkDsInit`.
+FERRULE_EXPORT int spark_ds_init(const SparkDsHost *host, const SparkDsLibrary **library);
+
+// Optional: see `FerruleInit`.
+FERRULE_EXPORT int ferrule_init(const FerruleHost *host, const FerruleLibrary **library);
 
 // Lists the library's data sources in its file, for `ferrule pack`. Spark does not need it.
 // Use it once, outside any function: FERRULE_DATA_SOURCES("first\0" "second");

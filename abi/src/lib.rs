@@ -1,7 +1,8 @@
 //! The C interface between a Spark host and a native data source, ABI version 1.
 //!
 //! This crate holds layouts and constants only: no behaviour and no dependencies. A library
-//! exports one symbol, [`INIT_SYMBOL`], which hands the host its [`SparkDsLibrary`].
+//! exports [`INIT_SYMBOL`], which hands the host its [`SparkDsLibrary`]. It may also export
+//! [`EXTENSION_SYMBOL`], for what Ferrule adds to that interface.
 //!
 //! These rules hold throughout:
 //! - Each `SparkDs*` struct starts with its own size in bytes, so that it can grow.
@@ -14,9 +15,11 @@
 mod arguments;
 mod arrow;
 mod constants;
+mod extension;
 mod table;
 
 pub use arguments::*;
 pub use arrow::*;
 pub use constants::*;
+pub use extension::*;
 pub use table::*;

@@ -30,9 +30,9 @@ fn header() -> String {
     let arrow_data = declare(&["arrow"], Style::Tag, &[schema, array]);
     let arrow_stream = declare(&["arrow"], Style::Tag, &[stream]);
     let interface = declare(
-        &["constants", "arguments", "table"],
+        &["constants", "arguments", "table", "extension"],
         Style::Both,
-        &["SparkDsInit"],
+        &["SparkDsInit", "FerruleInit"],
     );
 
     let rules = include_str!("../src/lib.rs").lines();

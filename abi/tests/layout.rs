@@ -51,3 +51,11 @@ fn table() {
         create_data_writer @ 176, write @ 184, commit_data_writer @ 192, abort_data_writer @ 200,
         close_data_writer @ 208, default_read_limit @ 216, push_domains @ 224);
 }
+
+#[test]
+fn second_table() {
+    assert_layout!(FerruleHost, 8);
+    assert_layout!(FerruleSettings, 32, keys @ 8, values @ 16, count @ 24);
+    assert_layout!(FerruleCreateInfo, 32, session @ 8, hadoop @ 16, parallelism @ 24);
+    assert_layout!(FerruleLibrary, 24, create_with @ 8, wanted_settings @ 16);
+}

@@ -11,7 +11,7 @@ use ferrule_loader::Options;
 use serde::Serialize;
 
 use crate::failure::Usage;
-use crate::host::{Event, Process, Silence, SourceArguments, Target, Work, parse_options};
+use crate::host::{Event, Process, Silence, SourceArguments, Target, Work, parse_pairs};
 use crate::library::local_path;
 use crate::output::{Outcome, Output};
 use crate::temporary::private_folder;
@@ -74,7 +74,7 @@ impl fmt::Display for Summary<'_> {
 }
 
 pub fn run(arguments: Arguments, output: Output) -> Result<Outcome> {
-    let scratch = parse_options("--scratch", &arguments.scratch)?;
+    let scratch: Options = parse_pairs("--scratch", &arguments.scratch)?;
     let (target, folder) = (arguments.source.locate()?, private_folder()?);
     let settings = Settings {
         scratch: (!arguments.scratch.is_empty()).then_some(scratch),

@@ -4,6 +4,8 @@ use ferrule_loader::{Options, ReadSpec, ScanRequest, Secrets, WriteSpec};
 use ferrule_registry::Location;
 use serde::{Deserialize, Serialize};
 
+use crate::settings::Offer;
+
 /// One build of a source, and what its messages must not show.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Target {
@@ -23,6 +25,7 @@ pub struct Identity {
 pub struct Scan {
     pub target: Target,
     pub request: ScanRequest,
+    pub offer: Offer,
 }
 
 /// What every task of a scan needs.

@@ -9,6 +9,7 @@ use jni::Env;
 use crate::document::Target;
 use crate::error::{Error, Result};
 use crate::handles::Handles;
+use crate::settings::Offer;
 use crate::spark;
 
 static HOST: OnceLock<Host> = OnceLock::new();
@@ -33,7 +34,7 @@ impl Table {
         let options = self.options.with(operation);
         let target = Target {
             location: self.found.location.clone(),
-            secrets: spark::secrets(env, &options)?,
+            secrets: spark::secrets(env, options.iter())?,
         };
         Ok((target, options))
     }
@@ -79,6 +80,13 @@ impl Host {
             .unwrap_or_else(PoisonError::into_inner)
             .clone()
             .ok_or_else(not_started)
+    }
+
+    /// For an operation that starts now, on the driver, in the active session.
+    pub fn source_in_session(&self, env: &mut Env<'_>, target: &Target) -> Result<(Source, Offer)> {
+        let source = self.source(target)?;
+        let offer = Offer::fetch(env, &source)?;
+        Ok((offer.to(source), offer))
     }
 
     /// Loads the library on first use.

@@ -15,4 +15,5 @@ mod host;
 mod logger;
 mod marshal;
 mod network;
+mod settings;
 mod spark;

@@ -1,6 +1,6 @@
 //! What only the running Spark can answer.
 
-use ferrule_loader::{Options, Secrets, Task, TaskInfo, in_jvm};
+use ferrule_loader::{Secrets, Task, TaskInfo, in_jvm};
 use jni::objects::JObject;
 use jni::{Env, jni_sig, jni_str};
 
@@ -33,9 +33,12 @@ pub fn task(env: &mut Env<'_>, context: &JObject<'_>, partition_id: i32) -> Resu
 }
 
 /// By the redaction settings of the active session, whose patterns only Java can match.
-pub fn secrets(env: &mut Env<'_>, options: &Options) -> Result<Secrets> {
+pub fn secrets<'a>(
+    env: &mut Env<'_>,
+    pairs: impl Iterator<Item = (&'a str, &'a str)>,
+) -> Result<Secrets> {
     let class = env.find_class(jni_str!("dev/ferrule/spark/compat/QuerySettings"))?;
-    Secrets::of(options, |key, value| {
+    Secrets::of(pairs, |key, value| {
         env.with_local_frame(2, |env| {
             let (key, value) = (env.new_string(key)?, env.new_string(value)?);
             let signature = jni_sig!("(Ljava/lang/String;Ljava/lang/String;)Z");

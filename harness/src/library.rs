@@ -30,17 +30,18 @@ static LOADER: LazyLock<Loader> = LazyLock::new(|| {
 
 /// The [`Source`] of this name that the crate under test exports, as a [`Result`].
 ///
-/// It calls the `spark_ds_init` that `ferrule_sdk::export!` has defined in the crate's root. For
-/// one that is elsewhere, give its path first: `source!(my_connector::spark_ds_init, "name")`.
+/// It calls the entry points that `ferrule_sdk::export!` has defined in the crate's root. For those
+/// that are elsewhere, give their crate or module first: `source!(my_connector, "name")`.
 #[macro_export]
 #[allow(clippy::crate_in_macro_def, reason = "the caller's crate is meant")]
 macro_rules! source {
     ($name:expr $(,)?) => {
-        $crate::source!(crate::spark_ds_init, $name)
+        $crate::source!(crate, $name)
     };
-    ($init:path, $name:expr $(,)?) => {{
-        // SAFETY: a `spark_ds_init` keeps the C interface, or Spark could not call it either.
-        let entry = unsafe { $crate::EntryPoint::new($init) };
+    ($($module:ident)::+, $name:expr $(,)?) => {{
+        use $($module)::+::{ferrule_init as extend, spark_ds_init as init};
+        // SAFETY: they keep the C interface, or Spark could not call them either.
+        let entry = unsafe { $crate::EntryPoint::new(init, extend) };
         $crate::Library::linked(entry).map(|library| library.source($name))
     }};
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use arrow_array::RecordBatch;
 use arrow_schema::SchemaRef;
-use ferrule_loader::{Options, ScanRequest, Schema, Secrets};
+use ferrule_loader::{HostSettings, Options, ScanRequest, Schema, Secrets};
 
 use crate::library::SPARK;
 use crate::{
@@ -19,6 +19,7 @@ pub struct Source {
     library: Library,
     name: String,
     pub(crate) options: Options,
+    pub(crate) settings: HostSettings,
     pub(crate) given_schema: Option<SchemaRef>,
     pub(crate) zone: String,
 }
@@ -29,6 +30,7 @@ impl Source {
             library,
             name: name.to_owned(),
             options: Options::default(),
+            settings: HostSettings::default(),
             given_schema: None,
             zone: "UTC".to_owned(),
         }
@@ -47,6 +49,28 @@ impl Source {
         more: impl IntoIterator<Item = (impl AsRef<str>, impl ToString)>,
     ) -> Self {
         self.options = self.options.iter().chain(options(more).iter()).collect();
+        self
+    }
+
+    /// Sets a setting of the session, as `SET` does. The source gets it only if it asks for it.
+    /// Unlike Spark, the harness has no defaults for the keys that are not set.
+    #[must_use]
+    pub fn conf(mut self, key: impl Into<String>, value: impl ToString) -> Self {
+        self.settings.session.insert(key.into(), value.to_string());
+        self
+    }
+
+    /// The same for the application's Hadoop configuration.
+    #[must_use]
+    pub fn hadoop_conf(mut self, key: impl Into<String>, value: impl ToString) -> Self {
+        self.settings.hadoop.insert(key.into(), value.to_string());
+        self
+    }
+
+    /// Sets the cluster's parallelism, which is unknown to the source otherwise.
+    #[must_use]
+    pub fn parallelism(mut self, tasks: u32) -> Self {
+        self.settings.parallelism = tasks;
         self
     }
 
@@ -129,10 +153,13 @@ impl Source {
         Checks::new(self.clone())
     }
 
-    /// While the result lives, the log hides the secrets among the options.
+    /// While the result lives, the log hides the secrets among the options and settings.
     pub(crate) fn in_loader(&self) -> ferrule_loader::Source {
-        let secrets = Secrets::by_default(&self.options);
-        ferrule_loader::Source::new(self.library.0.clone(), &self.name, secrets)
+        let secrets = Secrets::by_default(self.options.iter());
+        ferrule_loader::Source::new(self.library.0.clone(), &self.name, secrets).with_settings(
+            self.settings.clone(),
+            &Secrets::by_default(self.settings.iter()),
+        )
     }
 
     pub(crate) fn spark_schema(&self) -> Result<Schema> {

@@ -89,7 +89,7 @@ pub enum Error {
 #[derive(Clone, Debug)]
 pub(crate) struct Subject {
     pub name: String,
-    secrets: Arc<Secrets>,
+    pub secrets: Arc<Secrets>,
 }
 
 impl Subject {

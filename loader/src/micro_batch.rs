@@ -64,6 +64,11 @@ impl MicroBatchReader {
         &self.spec
     }
 
+    /// The plan of the latest micro-batch.
+    pub fn planned(&self) -> Option<&Partitions> {
+        self.planned.as_ref().map(|(.., plan)| plan)
+    }
+
     /// The most rows that the source wants in a micro-batch.
     pub fn default_max_rows(&self) -> Option<i64> {
         self.max_rows

@@ -40,19 +40,18 @@ impl Options {
     pub(crate) fn values(&self) -> impl ExactSizeIterator<Item = &str> {
         self.0.values().map(String::as_str)
     }
+}
 
-    /// A C string would silently end at U+0000. The message leaves out the value: it may be secret.
-    pub(crate) fn check(&self) -> Result<(), Fault> {
-        for (key, value) in &self.0 {
-            if key.contains('\0') || value.contains('\0') {
-                refuse!(
-                    "option `{}` contains U+0000; remove that character",
-                    key.replace('\0', "\\0")
-                );
-            }
-        }
-        Ok(())
+/// A C string would silently end at U+0000. The message leaves out the value: it may be secret.
+pub(crate) fn refuse_nul<'a>(
+    kind: &str,
+    mut pairs: impl Iterator<Item = (&'a str, &'a str)>,
+) -> Result<(), Fault> {
+    if let Some((key, _)) = pairs.find(|(key, value)| key.contains('\0') || value.contains('\0')) {
+        let key = key.replace('\0', "\\0");
+        refuse!("{kind} `{key}` contains U+0000; remove that character");
     }
+    Ok(())
 }
 
 impl<K: AsRef<str>, V: Into<String>> FromIterator<(K, V)> for Options {
@@ -92,8 +91,7 @@ mod tests {
 
     #[test]
     fn a_nul_is_refused_without_showing_the_value() {
-        let message = Options::from_iter([("token", "se\0cret")])
-            .check()
+        let message = refuse_nul("option", [("token", "se\0cret")].into_iter())
             .unwrap_err()
             .to_string();
         assert!(

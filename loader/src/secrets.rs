@@ -1,4 +1,4 @@
-//! Keeps the secrets in a source's options out of errors and the log, whoever wrote the text.
+//! Keeps the secrets in a source's options and settings out of errors and the log, whoever wrote the text.
 
 use std::cmp::Reverse;
 use std::convert::Infallible;
@@ -7,8 +7,6 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
-
-use crate::Options;
 
 /// Spark's own replacement.
 const REDACTED: &str = "*********(redacted)";
@@ -42,12 +40,12 @@ impl std::fmt::Debug for Secrets {
 impl Secrets {
     /// The values that Spark redacts, as `is_redacted` says of a key and a value, and the passwords
     /// and other such parameters inside URLs and connection strings.
-    pub fn of<E>(
-        options: &Options,
+    pub fn of<'a, E>(
+        pairs: impl Iterator<Item = (&'a str, &'a str)>,
         mut is_redacted: impl FnMut(&str, &str) -> Result<bool, E>,
     ) -> Result<Self, E> {
         let mut secrets = Vec::new();
-        for (key, value) in options.iter() {
+        for (key, value) in pairs {
             let mut parts = Vec::from_iter(url_passwords(value).map(|range| &value[range]));
             if is_redacted(key, value)? {
                 secrets.push(value.to_owned());
@@ -62,7 +60,11 @@ impl Secrets {
                 ]);
             }
         }
-        // As a message quotes them.
+        Ok(Self::with_quoted(secrets))
+    }
+
+    /// Adds each as a message quotes it.
+    fn with_quoted(mut secrets: Vec<String>) -> Self {
         let escaped = Vec::from_iter(secrets.iter().map(|secret| format!("{secret:?}")));
         secrets.extend(
             escaped
@@ -70,18 +72,42 @@ impl Secrets {
                 .map(|quoted| quoted[1..quoted.len() - 1].to_owned()),
         );
         secrets.retain(|secret| !secret.trim().is_empty());
+        Self::sorted(secrets)
+    }
+
+    fn sorted(mut secrets: Vec<String>) -> Self {
         secrets.sort_by_cached_key(|secret| (Reverse(secret.len()), secret.clone()));
         secrets.dedup();
-        Ok(Self(secrets))
+        Self(secrets)
+    }
+
+    /// These and the others.
+    #[must_use]
+    pub fn and(&self, others: &Self) -> Self {
+        Self::sorted([&*self.0, &*others.0].concat())
+    }
+
+    /// Those that can be read in any of `parts`.
+    #[must_use]
+    pub fn found_in<'a>(&self, parts: impl IntoIterator<Item = &'a [u8]>) -> Self {
+        let (mut found, mut missing) = (Vec::new(), self.0.clone());
+        for part in parts {
+            if missing.is_empty() {
+                break;
+            }
+            let text = String::from_utf8_lossy(part);
+            found.extend(missing.extract_if(.., |secret| text.contains(&**secret)));
+        }
+        Self::with_quoted(found)
     }
 
     /// Those that Spark redacts unless it is configured otherwise.
-    pub fn by_default(options: &Options) -> Self {
+    pub fn by_default<'a>(pairs: impl Iterator<Item = (&'a str, &'a str)>) -> Self {
         let is_marked = |text: &str| {
             let text = text.to_lowercase();
             DEFAULT_MARKS.iter().any(|mark| text.contains(mark))
         };
-        let Ok(secrets) = Self::of(options, |key, value| {
+        let Ok(secrets) = Self::of(pairs, |key, value| {
             Ok::<_, Infallible>(is_marked(key) || is_marked(value))
         });
         secrets
@@ -191,7 +217,7 @@ mod tests {
         let is_redacted = |key: &str, value: &str| {
             Ok::<_, ()>([key, value].iter().any(|it| it.contains("password")))
         };
-        Secrets::of(&options.iter().copied().collect(), is_redacted).unwrap()
+        Secrets::of(options.iter().copied(), is_redacted).unwrap()
     }
 
     fn shown(options: &[(&str, &str)], text: &str) -> String {
@@ -260,6 +286,14 @@ mod tests {
             ),
             "<#>"
         );
+    }
+
+    #[test]
+    fn only_secrets_that_are_in_the_bytes_are_found() {
+        let all = secrets(&[("password", "in-state"), ("password2", "left-behind")]);
+        let found = all.found_in([&b"\x01"[..], b"\xe2in-state\xff"]);
+        let shown = found.hide("in-state left-behind");
+        assert_eq!(shown.replace(REDACTED, "#"), "# left-behind");
     }
 
     #[test]

@@ -4,12 +4,16 @@ use std::sync::Arc;
 
 use crate::error::Subject;
 use crate::interface::SourceHandle;
-use crate::{Action, Error, Fault, Library, Options, Schema, Secrets};
+use crate::options::refuse_nul;
+use crate::{
+    Action, Error, Fault, HostSettings, Library, Options, Schema, Secrets, WantedSettings,
+};
 
 /// One named data source in a library. It holds no handle: each operation makes and closes its own.
 pub struct Source {
     pub(crate) library: Arc<Library>,
     pub(crate) subject: Subject,
+    settings: HostSettings,
 }
 
 /// What Spark can ask of a source.
@@ -60,6 +64,23 @@ impl Source {
         Self {
             library,
             subject: Subject::new(name, secrets),
+            settings: HostSettings::default(),
+        }
+    }
+
+    /// What to fetch for [`Self::with_settings`], or `None` if the library takes no settings.
+    pub fn wanted_settings(&self) -> Result<Option<WantedSettings>, Error> {
+        let wanted = self.library.interface.wanted_settings(&self.subject.name);
+        wanted.map_err(self.subject.failed_to(Action::Create))
+    }
+
+    /// Offers settings, of which the library gets those that it asks for. Their `secrets` are
+    /// hidden as those of the options are.
+    pub fn with_settings(self, settings: HostSettings, secrets: &Secrets) -> Self {
+        Self {
+            subject: Subject::new(&self.subject.name, self.subject.secrets.and(secrets)),
+            library: self.library,
+            settings,
         }
     }
 
@@ -102,9 +123,8 @@ impl Source {
         run: impl FnOnce(&mut dyn SourceHandle) -> Result<T, Fault>,
     ) -> Result<T, Error> {
         let name = &self.subject.name;
-        let created = options
-            .check()
-            .and_then(|()| self.library.interface.create(name, options));
+        let created = refuse_nul("option", options.iter())
+            .and_then(|()| self.library.interface.create(name, options, &self.settings));
         let mut source = created.map_err(self.subject.failed_to(Action::Create))?;
         if let Some(missing) = needs.filter(|&operation| !source.supports(operation)) {
             return Err(missing.unsupported(name));

@@ -67,6 +67,8 @@ type StartTask = fn(&[u8], SchemaRef, Option<Epoch>, Task) -> Result<Box<AnyTask
 pub struct Export {
     /// The name in `format(...)`.
     pub name: &'static str,
+    /// See [`DataSource::SETTINGS`].
+    pub settings: &'static [&'static str],
     /// See [`DataSource`].
     pub create: Create,
     /// See [`InferSchema`](crate::InferSchema).

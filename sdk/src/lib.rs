@@ -115,9 +115,9 @@ struct Manual;
 /// What the expansion of [`export!`] needs. Not part of the API.
 #[doc(hidden)]
 pub mod __private {
-    pub use ferrule_abi::{SparkDsHost, SparkDsLibrary};
+    pub use ferrule_abi::{FerruleHost, FerruleLibrary, SparkDsHost, SparkDsLibrary};
 
     pub use crate::export::{Export, InitHook, Library};
-    pub use crate::ffi::init;
+    pub use crate::ffi::{extend, init};
     pub use crate::probe::{Lacks, Probe};
 }

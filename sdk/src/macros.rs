@@ -2,8 +2,9 @@
 
 /// Exports data sources under their names. Use it once in a `cdylib`.
 ///
-/// It takes `"name" => Type` pairs, separated by commas, and defines the library's only symbol,
-/// `spark_ds_init`. What a source can do follows from the traits that its type implements.
+/// It takes `"name" => Type` pairs, separated by commas, and defines the library's two symbols,
+/// `spark_ds_init` and `ferrule_init`. What a source can do follows from the traits that its type
+/// implements.
 ///
 /// The build fails under `panic = "abort"`, where a panic would end the whole executor.
 ///
@@ -45,23 +46,18 @@ macro_rules! export {
             static SOURCES: [u8; NAMES.len()] = *NAMES.as_bytes().first_chunk().unwrap();
         };
 
-        /// The entry point that Spark calls.
-        ///
-        /// # Safety
-        /// The caller follows the C interface for native data sources.
-        #[unsafe(no_mangle)]
-        pub unsafe extern "C" fn spark_ds_init(
-            host: *const $crate::__private::SparkDsHost,
-            library: *mut *const $crate::__private::SparkDsLibrary,
-        ) -> ::core::ffi::c_int {
+        #[doc(hidden)]
+        struct __FerruleExports;
+
+        const _: () = {
             #[allow(unused_imports)]
             use $crate::__private::Lacks as _;
 
-            struct __Exports;
-            impl $crate::__private::Library for __Exports {
+            impl $crate::__private::Library for __FerruleExports {
                 const EXPORTS: &'static [$crate::__private::Export] = &[$(
                     $crate::__private::Export {
                         name: $name,
+                        settings: <$source as $crate::DataSource>::SETTINGS,
                         create: <$crate::__private::Probe<$source>>::CREATE,
                         infer_schema: <$crate::__private::Probe<$source>>::INFER_SCHEMA,
                         batch_read: <$crate::__private::Probe<$source>>::BATCH_READ,
@@ -76,8 +72,32 @@ macro_rules! export {
                     __HOOK.run($init)
                 })?
             }
+        };
+
+        /// The entry point that Spark calls.
+        ///
+        /// # Safety
+        /// The caller follows the C interface for native data sources.
+        #[unsafe(no_mangle)]
+        pub unsafe extern "C" fn spark_ds_init(
+            host: *const $crate::__private::SparkDsHost,
+            library: *mut *const $crate::__private::SparkDsLibrary,
+        ) -> ::core::ffi::c_int {
             // SAFETY: the caller's promise is passed on.
-            unsafe { $crate::__private::init::<__Exports>(host, library) }
+            unsafe { $crate::__private::init::<__FerruleExports>(host, library) }
+        }
+
+        /// The entry point of what Ferrule adds to that interface.
+        ///
+        /// # Safety
+        /// The caller follows the C interface for native data sources.
+        #[unsafe(no_mangle)]
+        pub unsafe extern "C" fn ferrule_init(
+            host: *const $crate::__private::FerruleHost,
+            library: *mut *const $crate::__private::FerruleLibrary,
+        ) -> ::core::ffi::c_int {
+            // SAFETY: the caller's promise is passed on.
+            unsafe { $crate::__private::extend::<__FerruleExports>(host, library) }
         }
     };
 }

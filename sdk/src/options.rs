@@ -8,7 +8,7 @@ use crate::settings::{Flag, parse};
 use crate::{Context, Result, Settings};
 
 /// Hadoop's name for the file system of paths without a scheme, and its deprecated one.
-pub(crate) const DEFAULT_FILE_SYSTEM: [&str; 2] = ["fs.defaultFS", "fs.default.name"];
+const DEFAULT_FILE_SYSTEM: [&str; 2] = ["fs.defaultFS", "fs.default.name"];
 
 /// What the user gave to `.option(...)` or `OPTIONS (...)`. Keys match in any letter case.
 ///

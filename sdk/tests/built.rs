@@ -32,17 +32,20 @@ fn check_an_export(panic: &str) -> Result<(), String> {
 }
 
 #[test]
-fn a_library_exports_only_the_entry_point_and_records_its_names() {
+fn a_library_exports_only_the_entry_points_and_records_its_names() {
     let file = dependencies().join(format!("{DLL_PREFIX}ferrule_idle{DLL_SUFFIX}"));
     let bytes = fs::read(file).unwrap();
     let library = object::File::parse(&*bytes).unwrap();
-    let (entry_point, section) = match library {
-        object::File::MachO64(_) => ("_spark_ds_init", "__ferrule"),
-        _ => ("spark_ds_init", ".ferrule"),
+    let (prefix, section) = match library {
+        object::File::MachO64(_) => ("_", "__ferrule"),
+        _ => ("", ".ferrule"),
     };
     let exports = library.exports().unwrap().map(Result::unwrap);
-    let symbols = Vec::from_iter(exports.map(|it| it.name().into_name().map(<[u8]>::to_vec)));
-    assert_eq!(symbols, [Some(entry_point.into())]);
+    let mut symbols = Vec::from_iter(exports.map(|it| it.name().into_name().map(<[u8]>::to_vec)));
+    symbols.sort();
+    let expected =
+        ["ferrule_init", "spark_ds_init"].map(|it| Some(format!("{prefix}{it}").into_bytes()));
+    assert_eq!(symbols, expected);
     let names = library.section_by_name(section).unwrap().data().unwrap();
     assert_eq!(names, b"first\0second\0");
 }

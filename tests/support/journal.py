@@ -64,6 +64,10 @@ class Journal:
         creations = self.calls("create")
         return [dict(zip(each[1::2], each[2::2], strict=True)) for each in creations]
 
+    def settings(self, kind: str) -> list[dict[str, str]]:
+        """The `session` or `hadoop` settings of each source that the second table has created."""
+        return [dict(zip(each[::2], each[1::2], strict=True)) for each in self.calls(kind)]
+
     def violations(self) -> list[list[str]]:
         """Where each rule was broken, and how."""
         return [details for _, *details in self._events("violation")]

@@ -38,9 +38,16 @@ fn perform(job: Job, library: &Library, parent: &Parent) -> anyhow::Result<Event
     let SourceSpec {
         name,
         options,
+        settings,
         schema,
     } = job.source;
     let mut source = library.source(name).options(options.iter());
+    for (key, value) in settings.session {
+        source = source.conf(key, value);
+    }
+    for (key, value) in settings.hadoop {
+        source = source.hadoop_conf(key, value);
+    }
     if let Some(schema) = schema {
         source = source.with_ddl(&schema)?;
     }

@@ -13,10 +13,10 @@ use std::path::PathBuf;
 
 pub use child::run;
 use ferrule_harness::{Check, Handover, Settings, Verdict};
-use ferrule_loader::{LoadError, Options};
+use ferrule_loader::{HostSettings, LoadError, Options};
 pub use process::{Process, Silence};
 use serde::{Deserialize, Serialize};
-pub use target::{SourceArguments, Target, parse_options};
+pub use target::{SourceArguments, Target, parse_pairs};
 
 /// The hidden verb.
 pub const VERB: &str = "internal-host";
@@ -32,6 +32,7 @@ struct Job {
 struct SourceSpec {
     name: String,
     options: Options,
+    settings: HostSettings,
     schema: Option<String>,
 }
 

@@ -41,9 +41,15 @@ pub enum Silence {
 
 impl Process {
     pub fn start(target: &Target, work: Work) -> Result<Self> {
-        let mut secrets = vec![Secrets::by_default(target.options())];
+        let given = target.options().iter().chain(target.spec.settings.iter());
+        let mut secrets = vec![Secrets::by_default(given)];
         if let Work::Check(_, settings, _) = &work {
-            secrets.extend(settings.scratch.as_ref().map(Secrets::by_default));
+            secrets.extend(
+                settings
+                    .scratch
+                    .as_ref()
+                    .map(|it| Secrets::by_default(it.iter())),
+            );
         }
         let source = target.spec.clone();
         let job = serde_json::to_string(&Job { source, work })?;

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 
 use anyhow::{Result, bail};
-use ferrule_loader::{Options, exported_interface};
+use ferrule_loader::{HostSettings, Options, exported_interface};
 
 use super::SourceSpec;
 use crate::failure::Usage;
@@ -21,6 +21,14 @@ pub struct SourceArguments {
     /// An option for reading; may be repeated
     #[arg(short, long = "option", value_name = "KEY=VALUE")]
     options: Vec<String>,
+
+    /// A setting of the session, for a source that asks for it; may be repeated
+    #[arg(long, value_name = "KEY=VALUE")]
+    conf: Vec<String>,
+
+    /// The same for Hadoop's configuration
+    #[arg(long, value_name = "KEY=VALUE")]
+    hadoop_conf: Vec<String>,
 
     /// Which data source to use, if there are several or the file does not tell
     #[arg(short, long, value_name = "NAME")]
@@ -41,7 +49,12 @@ pub struct Target {
 impl SourceArguments {
     /// Runs none of the library's code.
     pub fn locate(self) -> Result<Target> {
-        let options = parse_options("--option", &self.options)?;
+        let options = parse_pairs("--option", &self.options)?;
+        let settings = HostSettings {
+            session: parse_pairs("--conf", &self.conf)?,
+            hadoop: parse_pairs("--hadoop-conf", &self.hadoop_conf)?,
+            ..HostSettings::default()
+        };
         if !self.strays.is_empty() {
             bail!(Usage(
                 "there is more than one PATH; give each KEY=VALUE its own flag, as in \
@@ -68,6 +81,7 @@ impl SourceArguments {
                 (name, _) => name?,
             },
             options,
+            settings,
             schema: self.schema,
         };
         Ok(Target { library, spec })
@@ -85,7 +99,10 @@ impl Target {
 }
 
 /// Not left to the parser of arguments, whose error would show what may be a secret.
-pub fn parse_options(flag: &str, pairs: &[String]) -> Result<Options, Usage> {
+pub fn parse_pairs<T: FromIterator<(String, String)>>(
+    flag: &str,
+    pairs: &[String],
+) -> Result<T, Usage> {
     let split = |(pair, number): (&String, usize)| match pair.split_once('=') {
         Some((key, value)) if !key.is_empty() => Ok((key.to_owned(), value.to_owned())),
         _ => Err(Usage(format!(

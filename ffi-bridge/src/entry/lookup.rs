@@ -69,7 +69,8 @@ entry! {
     fn inferSchema(env, table: i64) -> JByteArray<'local> {
         let host = Host::get()?;
         let (target, options) = host.handles.get::<Table>(table)?.with(env, Options::default())?;
-        match host.source(&target)?.infer_schema(&options)? {
+        let (source, _) = host.source_in_session(env, &target)?;
+        match source.infer_schema(&options)? {
             Some(schema) => Ok(env.byte_array_from_slice(schema.to_spark_json().as_bytes())?),
             None => Ok(JByteArray::null()),
         }

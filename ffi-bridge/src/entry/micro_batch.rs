@@ -1,6 +1,6 @@
 //! The driver's side of a streaming read.
 
-use ferrule_loader::MicroBatchReader;
+use ferrule_loader::{MicroBatchReader, Partitions};
 use jni::objects::JByteArray;
 
 use super::entry;
@@ -9,10 +9,12 @@ use crate::document::{Read, Scan, Target};
 use crate::error::Result;
 use crate::host::Host;
 use crate::marshal::{self, JByteArrays};
+use crate::settings::Offer;
 
 struct Run {
     reader: MicroBatchReader,
     target: Target,
+    offer: Offer,
 }
 
 fn with_run<T>(handle: i64, call: impl FnOnce(&mut Run) -> Result<T>) -> Result<T> {
@@ -22,15 +24,17 @@ fn with_run<T>(handle: i64, call: impl FnOnce(&mut Run) -> Result<T>) -> Result<
 entry! {
     fn openMicroBatches(env, scan: JByteArray<'local>, checkpoint: JByteArray<'local>) -> i64 {
         let host = Host::get()?;
-        let Scan { target, request } = marshal::document(env, &scan)?;
+        let Scan { target, request, offer } = marshal::document(env, &scan)?;
         let checkpoint = marshal::text(env, &checkpoint)?;
-        let reader = host.source(&target)?.open_micro_batches(&request, &checkpoint)?;
-        Ok(host.handles.insert_exclusive(Run { reader, target }))
+        let reader = offer.to(host.source(&target)?).open_micro_batches(&request, &checkpoint)?;
+        Ok(host.handles.insert_exclusive(Run { reader, target, offer }))
     }
 
     fn describeMicroBatches(env, run: i64) -> JByteArray<'local> {
-        with_run(run, |Run { reader, target }| {
-            marshal::to_document(env, &Read { target: target.clone(), spec: reader.spec().clone() })
+        with_run(run, |Run { reader, target, offer }| {
+            // Spark asks for each micro-batch, once it has that one's partitions.
+            let target = offer.for_tasks(target, reader.planned().into_iter().flat_map(Partitions::parts));
+            marshal::to_document(env, &Read { target, spec: reader.spec().clone() })
         })
     }
 

@@ -9,6 +9,7 @@ use crate::document::{Read, Scan};
 use crate::error::{Error, Result};
 use crate::host::{Host, Table};
 use crate::marshal::{self, JByteArrays};
+use crate::settings::Offer;
 use crate::spark;
 
 entry! {
@@ -22,8 +23,9 @@ entry! {
         zone: JByteArray<'local>,
         push_domains: bool,
     ) -> JByteArray<'local> {
+        let host = Host::get()?;
         let options = marshal::pairs(env, &options)?;
-        let (target, options) = Host::get()?.handles.get::<Table>(table)?.with(env, options)?;
+        let (target, options) = host.handles.get::<Table>(table)?.with(env, options)?;
         let request = ScanRequest {
             options,
             schema: marshal::text(env, &schema)?,
@@ -32,13 +34,16 @@ entry! {
             zone: marshal::text(env, &zone)?,
             push_domains,
         };
-        marshal::to_document(env, &Scan { target, request })
+        // The scan is planned later, perhaps on a thread that has another session.
+        let offer = Offer::fetch(env, &host.source(&target)?)?;
+        marshal::to_document(env, &Scan { target, request, offer })
     }
 
     fn planScan(env, scan: JByteArray<'local>, filters: JByteArray<'local>) -> JByteArrays<'local> {
-        let Scan { target, request } = marshal::document(env, &scan)?;
+        let Scan { target, request, offer } = marshal::document(env, &scan)?;
         let filters = env.convert_byte_array(&filters)?;
-        let plan = Host::get()?.source(&target)?.plan_scan(&request, &filters)?;
+        let plan = offer.to(Host::get()?.source(&target)?).plan_scan(&request, &filters)?;
+        let target = offer.for_tasks(&target, plan.partitions.parts());
         let read = serde_json::to_vec(&Read { target, spec: plan.spec })?;
         to_plan(env, &[&read, plan.pushed.as_bytes()], &plan.partitions)
     }
@@ -83,9 +88,6 @@ pub(super) fn to_plan<'local>(
     head: &[&[u8]],
     plan: &Partitions,
 ) -> Result<JByteArrays<'local>> {
-    let parts = [&plan.state]
-        .into_iter()
-        .chain(&plan.partitions)
-        .map(Vec::as_slice);
-    marshal::to_arrays(env, &Vec::from_iter(head.iter().copied().chain(parts)))
+    let parts = head.iter().copied().chain(plan.parts());
+    marshal::to_arrays(env, &Vec::from_iter(parts))
 }

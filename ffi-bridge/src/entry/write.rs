@@ -35,7 +35,8 @@ entry! {
     fn checkBatchWrite(env, table: i64) -> bool {
         let host = Host::get()?;
         let (target, options) = host.handles.get::<Table>(table)?.with(env, Options::default())?;
-        Ok(host.source(&target)?.check_batch_write(&options)?)
+        let (source, _) = host.source_in_session(env, &target)?;
+        Ok(source.check_batch_write(&options)?)
     }
 
     fn startWrite(
@@ -62,7 +63,9 @@ entry! {
             query_id: (!query_id.is_null()).then(|| marshal::text(env, &query_id)).transpose()?,
             is_continuous,
         };
-        let (writer, spec, state) = host.source(&target)?.start_write(request)?;
+        let (source, offer) = host.source_in_session(env, &target)?;
+        let (writer, spec, state) = source.start_write(request)?;
+        let target = offer.for_tasks(&target, [&*state]);
         let for_tasks = [serde_json::to_vec(&Write { target, spec })?, state];
         Ok(host.handles.insert_exclusive(Job { writer, for_tasks }))
     }

@@ -63,11 +63,14 @@ impl<'a> Run<'a> {
         announce: &'a (dyn Fn(&str) + Sync),
     ) -> Self {
         let options = [&source.options].into_iter().chain(&settings.scratch);
+        let secrets = options.map(|it| Secrets::by_default(it.iter()));
         Self {
             source,
             settings,
             announce,
-            secrets: options.map(Secrets::by_default).collect(),
+            secrets: secrets
+                .chain([Secrets::by_default(source.settings.iter())])
+                .collect(),
             started: Instant::now(),
             progress: Mutex::new(Progress {
                 step: "starting".to_owned(),

@@ -21,7 +21,10 @@ pub(crate) use object::SharedObject;
 use crate::predicate::{Filters, Pushed};
 use crate::raw::{OwnedArray, OwnedSchema, OwnedStream};
 use crate::task::Task;
-use crate::{Fault, LoadError, Operation, Options, ReadSpec, ScanRequest, SparkVersion};
+use crate::{
+    Fault, HostSettings, LoadError, Operation, Options, ReadSpec, ScanRequest, SparkVersion,
+    WantedSettings,
+};
 
 /// Each interface and the export that marks it, the preferred one first.
 pub(crate) const ENTRY_POINTS: [(&str, &str); 2] = [
@@ -34,8 +37,17 @@ pub(crate) const ENTRY_POINTS: [(&str, &str); 2] = [
 
 /// An initialised library. None is ever unloaded, so its handles may borrow it for ever.
 pub(crate) trait Interface: Send + Sync {
-    fn create(&'static self, name: &str, options: &Options)
-    -> Result<Box<dyn SourceHandle>, Fault>;
+    /// `None` if the library takes no settings.
+    fn wanted_settings(&self, _name: &str) -> Result<Option<WantedSettings>, Fault> {
+        Ok(None)
+    }
+
+    fn create(
+        &'static self,
+        name: &str,
+        options: &Options,
+        settings: &HostSettings,
+    ) -> Result<Box<dyn SourceHandle>, Fault>;
 
     fn read(
         &self,
@@ -150,6 +162,14 @@ pub struct Partitions {
     pub partitions: Vec<Vec<u8>>,
 }
 
+impl Partitions {
+    /// The state, and then each partition.
+    pub fn parts(&self) -> impl Iterator<Item = &[u8]> {
+        let parts = [&self.state].into_iter().chain(&self.partitions);
+        parts.map(Vec::as_slice)
+    }
+}
+
 /// Initialises a library through the interface that it exports. One that exports both gets C.
 pub(crate) fn initialise(
     object: &SharedObject,
@@ -164,16 +184,16 @@ pub(crate) fn initialise(
     Err(LoadError::Invalid(crate::inspect::no_entry_point()))
 }
 
-/// A `spark_ds_init` that is linked into this program.
+/// A `spark_ds_init` and a `ferrule_init` that are linked into this program.
 #[derive(Clone, Copy, Debug)]
-pub struct EntryPoint(ferrule_abi::SparkDsInit);
+pub struct EntryPoint(ferrule_abi::SparkDsInit, ferrule_abi::FerruleInit);
 
 impl EntryPoint {
     /// # Safety
     ///
-    /// `init` and its table keep the interface contract.
-    pub unsafe fn new(init: ferrule_abi::SparkDsInit) -> Self {
-        Self(init)
+    /// Both and their tables keep the interface contract.
+    pub unsafe fn new(init: ferrule_abi::SparkDsInit, extend: ferrule_abi::FerruleInit) -> Self {
+        Self(init, extend)
     }
 
     pub(crate) fn address(self) -> usize {
@@ -184,7 +204,8 @@ impl EntryPoint {
         self,
         spark: &SparkVersion,
     ) -> Result<&'static dyn Interface, LoadError> {
-        Ok(Box::leak(Box::new(c::CLibrary::from_init(self.0, spark)?)))
+        let library = c::CLibrary::from_init(self.0, Some(self.1), spark)?;
+        Ok(Box::leak(Box::new(library)))
     }
 }
 

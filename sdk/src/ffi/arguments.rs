@@ -2,7 +2,7 @@
 
 use std::any::type_name;
 use std::ffi::{CStr, c_char};
-use std::slice;
+use std::{mem, ptr, slice};
 
 use arrow_schema::ffi::FFI_ArrowSchema;
 use arrow_schema::{Schema, SchemaRef};
@@ -24,6 +24,20 @@ pub(super) unsafe fn sized<'call, T>(pointer: *const T) -> Result<&'call T> {
     );
     // SAFETY: all of `T` is there.
     Ok(unsafe { &*pointer })
+}
+
+/// A copy of a struct of the second table, with zero in each field that the host did not pass.
+/// Zero must be valid for all of `T`.
+pub(super) unsafe fn padded<T>(pointer: *const T) -> T {
+    // SAFETY: every version of the struct starts with its size, and has that many bytes.
+    unsafe {
+        let mut copy: T = mem::zeroed();
+        if let Some(&size) = pointer.cast::<i64>().as_ref() {
+            let known = size.clamp(0, size_of::<T>() as i64) as usize / 8 * 8;
+            ptr::copy_nonoverlapping(pointer.cast::<u8>(), (&raw mut copy).cast(), known);
+        }
+        copy
+    }
 }
 
 pub(super) unsafe fn list<'call, T>(pointer: *const T, length: i64) -> Result<&'call [T]> {

@@ -7,6 +7,7 @@ mod arguments;
 mod array;
 mod call;
 mod domain;
+mod extension;
 mod guard;
 mod import;
 mod logger;
@@ -18,6 +19,7 @@ mod table;
 mod task;
 mod write;
 
+pub use extension::extend;
 pub(crate) use guard::{drop_guarded, guard};
 pub use table::init;
 pub use task::Task;

@@ -1,12 +1,15 @@
 //! The functions of a source handle.
 
 use std::ffi::{c_int, c_void};
+use std::ptr;
 use std::sync::Arc;
 
-use ferrule_abi::{ArrowSchema, SparkDsCreateInfo};
+use ferrule_abi::{ArrowSchema, FerruleCreateInfo, SparkDsCreateInfo};
 
 use super::arguments::{self, sized, text, texts};
 use super::call::{handle, into_handle, status};
+use super::extension::with_settings;
+use super::table::SPARK_VERSION;
 use crate::export::{Export, Instance, Library};
 use crate::{Operation, Options, Result, ensure};
 
@@ -33,17 +36,31 @@ pub(super) unsafe extern "C" fn create<L: Library>(
     capabilities: *mut u64,
     out: *mut *mut c_void,
 ) -> c_int {
+    // SAFETY: the arguments are passed on, and `more` may be NULL.
+    unsafe { create_with::<L>(info, ptr::null(), capabilities, out) }
+}
+
+pub(super) unsafe extern "C" fn create_with<L: Library>(
+    info: *const SparkDsCreateInfo,
+    more: *const FerruleCreateInfo,
+    capabilities: *mut u64,
+    out: *mut *mut c_void,
+) -> c_int {
     status(|| {
         // SAFETY: the arguments live for the call.
-        let (name, keys, values) = unsafe {
+        let (name, mut options) = unsafe {
             let info = sized(info)?;
             let keys = texts(info.option_keys, info.num_options)?;
             let values = texts(info.option_values, info.num_options)?;
-            (text(info.name)?, keys, values)
+            let options = Options::from_iter(keys.into_iter().zip(values));
+            (text(info.name)?, with_settings(options, more)?)
         };
+        if let Some(&(major, minor)) = SPARK_VERSION.get() {
+            options = options.with_spark_version(major, minor);
+        }
         L::prepare()?;
         let export = Export::find(L::EXPORTS, name)?;
-        let instance = (export.create)(&Options::from_iter(keys.into_iter().zip(values)))?;
+        let instance = (export.create)(&options)?;
         let allowed = export.capabilities(&*instance);
         // SAFETY: the outputs are writable.
         unsafe {

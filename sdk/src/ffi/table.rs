@@ -2,14 +2,18 @@
 
 use std::ffi::c_int;
 use std::marker::PhantomData;
+use std::sync::OnceLock;
 
 use ferrule_abi::{SPARK_DS_ABI_VERSION, SparkDsHost, SparkDsLibrary};
 
-use super::arguments::sized;
+use super::arguments::{optional_text, sized};
 use super::call::{close, last_error, status};
 use super::{logger, read, source, stream_read, write};
 use crate::ensure;
 use crate::export::Library;
+
+/// The major and minor version of the host's Spark, if it has told them.
+pub(super) static SPARK_VERSION: OnceLock<(u32, u32)> = OnceLock::new();
 
 /// The body of `spark_ds_init`.
 ///
@@ -26,10 +30,20 @@ pub unsafe fn init<L: Library>(host: *const SparkDsHost, out: *mut *const SparkD
         // SAFETY: the host lives until exit, and `out` is writable.
         unsafe {
             logger::install(host);
+            if let Ok(Some(text)) = optional_text(host.spark_version) {
+                remember_version(text);
+            }
             out.write(Table::<L>::FUNCTIONS);
         }
         Ok(())
     })
+}
+
+fn remember_version(text: &str) {
+    let mut numbers = text.split('.').map_while(|part| part.parse().ok());
+    if let Some(version) = numbers.next().zip(numbers.next()) {
+        SPARK_VERSION.get_or_init(|| version);
+    }
 }
 
 struct Table<L>(PhantomData<L>);

@@ -259,3 +259,28 @@ AT(Library, abort_data_writer, 200);
 AT(Library, close_data_writer, 208);
 AT(Library, default_read_limit, 216);
 AT(Library, push_domains, 224);
+
+// Ferrule's second table.
+
+typedef struct {
+  int64_t size;
+  const char* const* keys;
+  const char* const* values;
+  int64_t count;
+} Settings;
+SIZE(Settings, 32);
+
+typedef struct {
+  int64_t size;
+  const Settings* session;
+  const Settings* hadoop;
+  int64_t parallelism;
+} MoreCreateInfo;
+SIZE(MoreCreateInfo, 32);
+
+typedef struct {
+  int64_t size;
+  int (*create_with)(const CreateInfo*, const MoreCreateInfo*, uint64_t* capabilities, void** out);
+  int (*wanted_settings)(const char* name, Sink add_key, void* context);
+} Extension;
+SIZE(Extension, 24);

@@ -33,11 +33,16 @@ static uint64_t default_capabilities(Options options) {
          (option(options, "max_rows") != NULL ? CAPABILITY_ADMISSION_CONTROL : 0);
 }
 
-static int create(const CreateInfo* info, uint64_t* capabilities, void** out) {
+static Options options_in(const CreateInfo* info) {
   Options options = {0};
   for (int64_t i = 0; i < info->num_options; i++) {
     options = options_with(options, info->option_keys[i], info->option_values[i]);
   }
+  return options;
+}
+
+static int create(const CreateInfo* info, uint64_t* capabilities, void** out) {
+  Options options = options_in(info);
   EXPECT(options, info->size == sizeof *info);
   EXPECT(options, *capabilities == 0 && *out == NULL);
   // Checked here because there is no journal yet in spark_ds_init, and the host must outlive it.
@@ -85,3 +90,54 @@ int spark_ds_init(const Host* given_host, const Library** out) {
 #endif
   return INIT_STATUS;
 }
+
+#ifdef EXTENSION_SIZE
+static void record_settings(Options options, const char* kind, const Settings* settings) {
+  EXPECT(options, settings->size >= (int64_t)sizeof *settings);
+  const char** fields = calloc(2 * settings->count + 1, sizeof *fields);
+  for (int64_t i = 0; i < settings->count; i++) {
+    fields[2 * i] = settings->keys[i];
+    fields[2 * i + 1] = settings->values[i];
+  }
+  record_call(options, kind, fields, 2 * settings->count);
+  free(fields);
+}
+
+static int create_with(const CreateInfo* info, const MoreCreateInfo* more, uint64_t* capabilities,
+                       void** out) {
+  Options options = options_in(info);
+  EXPECT(options, more->size >= (int64_t)sizeof *more);
+  record_settings(options, "session", more->session);
+  record_settings(options, "hadoop", more->hadoop);
+  RECORD(options, "parallelism", DIGITS(more->parallelism));
+  return create(info, capabilities, out);
+}
+
+static int wanted_settings(const char* name, Sink add_key, void* context) {
+  (void)name;
+  const char* keys[] = {
+      "test.exact",
+      "test.prefix.",
+      "test.never",
+      "fs.s3a.",
+      "spark.sql.files.minPartitionNum",
+      "spark.sql.parquet.datetimeRebaseModeInRead",
+  };
+  for (size_t i = 0; i < sizeof keys / sizeof *keys; i++) pour_text(add_key, context, keys[i]);
+  return 0;
+}
+
+int ferrule_init(const int64_t* host_size, const Extension** out) {
+  static union {
+    Extension known;
+    AnyFunction slots[16];
+  } second;
+  second.known = (Extension){EXTENSION_SIZE, create_with, wanted_settings};
+  size_t known = EXTENSION_SIZE < sizeof(Extension) ? EXTENSION_SIZE : sizeof(Extension);
+  for (size_t slot = 1; slot < sizeof second / sizeof(AnyFunction); slot++) {
+    if ((slot + 1) * sizeof(AnyFunction) > known) second.slots[slot] = abort;
+  }
+  *out = &second.known;
+  return host == NULL || *host_size < 8;
+}
+#endif

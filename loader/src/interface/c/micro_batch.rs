@@ -89,7 +89,7 @@ impl StreamReaderHandle for CStreamReader {
             end: end.as_ptr()
         });
         let mut sinks = Sinks::default();
-        let (add, set, context) = (sink::add_partition, sink::set_value, sinks.as_context());
+        let (add, set, context) = (sink::add_item, sink::set_value, sinks.as_context());
         // SAFETY: the interface contract, with a live reader. Both sinks expect this context.
         unsafe {
             call!(
@@ -102,7 +102,7 @@ impl StreamReaderHandle for CStreamReader {
 
     fn commit_offset(&mut self, end: &str) -> Result<(), Fault> {
         let library = self.handle.library;
-        if library.0.commit_offset.is_none() {
+        if library.table.commit_offset.is_none() {
             return Ok(());
         }
         let end = c_string(end)?;

@@ -1,6 +1,7 @@
 //! The C interface: `spark_ds_init` and its table.
 
 mod argument;
+mod extension;
 mod host;
 mod layout;
 mod micro_batch;
@@ -21,12 +22,12 @@ use super::{DataWriterHandle, Interface, SharedObject, SourceHandle, check_versi
 use crate::fault::{Fault, refuse};
 use crate::raw::{OwnedStream, copy_message};
 use crate::task::Task;
-use crate::{LoadError, Options, ReadSpec, SparkVersion};
+use crate::{HostSettings, LoadError, Options, ReadSpec, SparkVersion, WantedSettings};
 
 /// A function of the table that the interface requires at this point.
 macro_rules! slot {
     ($library:expr, $function:ident) => {
-        $crate::interface::required($library.0.$function, stringify!($function))
+        $crate::interface::required($library.table.$function, stringify!($function))
     };
 }
 use slot;
@@ -42,8 +43,11 @@ macro_rules! call {
 }
 use call;
 
-/// The host's copy of a library's table, with NULL in the slots that the library cut off.
-pub(super) struct CLibrary(abi::SparkDsLibrary);
+/// The host's copy of a library's tables, with NULL in the slots that the library cut off.
+pub(super) struct CLibrary {
+    table: abi::SparkDsLibrary,
+    extension: abi::FerruleLibrary,
+}
 
 impl CLibrary {
     /// `None` if the library does not export this interface.
@@ -54,34 +58,24 @@ impl CLibrary {
         // SAFETY: the interface contract.
         let init =
             unsafe { object.function::<abi::SparkDsInit>(abi::INIT_SYMBOL.to_bytes_with_nul()) };
-        init.map(|init| Self::from_init(init, spark)).transpose()
+        // SAFETY: the interface contract.
+        let extend = unsafe { object.function(abi::EXTENSION_SYMBOL.to_bytes_with_nul()) };
+        init.map(|init| Self::from_init(init, extend, spark))
+            .transpose()
     }
 
     pub(super) fn from_init(
         init: abi::SparkDsInit,
+        extend: Option<abi::FerruleInit>,
         spark: &SparkVersion,
     ) -> Result<Self, LoadError> {
         let mut table = ptr::null();
         // SAFETY: the interface contract, with a host that lives until exit.
-        let status = unsafe { init(host::leak(spark), &raw mut table) };
-        if status != 0 {
-            return Err(LoadError::Invalid(format!(
-                "`spark_ds_init` failed with code {status}"
-            )));
-        }
-        if table.is_null() {
-            return Err(LoadError::Invalid(
-                "`spark_ds_init` gave no function table".to_owned(),
-            ));
-        }
-        // SAFETY: every table starts with its size.
-        let size = unsafe { table.cast::<i64>().read() };
-        if size < 16 {
-            return Err(LoadError::Invalid(format!(
-                "its function table has {size} bytes, fewer than 16"
-            )));
-        }
-        let length = (size as usize).min(layout::LONGEST_TABLE) / 8 * 8;
+        let size = unsafe {
+            let status = init(host::leak(spark), &raw mut table);
+            table_size("spark_ds_init", status, table, 16)?
+        };
+        let length = size.min(layout::LONGEST_TABLE) / 8 * 8;
         // SAFETY: by the interface contract the table has `size` bytes.
         let (version, slots) = unsafe {
             let version = table.cast::<i32>().add(2).read();
@@ -93,11 +87,14 @@ impl CLibrary {
         check_version(version)?;
         layout::refuse_pre_release(slots)?;
 
-        let mut copy = abi::SparkDsLibrary::default();
-        let known = length.min(size_of_val(&copy));
-        // SAFETY: both have `known` bytes, which end on a slot boundary. Any address is a valid slot.
-        unsafe { ptr::copy_nonoverlapping(table.cast::<u8>(), (&raw mut copy).cast(), known) };
-        Ok(Self(copy))
+        Ok(Self {
+            // SAFETY: by the interface contract the table has `size` bytes.
+            table: unsafe { copy_table(table, size) },
+            extension: extend
+                .map(extension::initialise)
+                .transpose()?
+                .unwrap_or_default(),
+        })
     }
 
     /// Must directly follow the call, on its thread.
@@ -107,7 +104,7 @@ impl CLibrary {
         }
         // SAFETY: the interface contract. The text is copied before any other call.
         let description = self
-            .0
+            .table
             .last_error
             .and_then(|last_error| unsafe { copy_message(last_error()) });
         Err(Fault::status(function, status, description))
@@ -115,12 +112,18 @@ impl CLibrary {
 }
 
 impl Interface for CLibrary {
+    fn wanted_settings(&self, name: &str) -> Result<Option<WantedSettings>, Fault> {
+        self.ask_for_settings(name)
+    }
+
     fn create(
         &'static self,
         name: &str,
         options: &Options,
+        settings: &HostSettings,
     ) -> Result<Box<dyn SourceHandle>, Fault> {
-        Ok(Box::new(source::CSource::create(self, name, options)?))
+        let source = source::CSource::create(self, name, options, settings)?;
+        Ok(Box::new(source))
     }
 
     fn read(
@@ -144,6 +147,44 @@ impl Interface for CLibrary {
             self, task, &schema, state, epoch,
         )?))
     }
+}
+
+/// The size of the table that the entry point `init` has given, if all is well.
+///
+/// # Safety
+///
+/// After a `status` of 0, `table` is NULL or starts with its size.
+unsafe fn table_size<T>(
+    init: &str,
+    status: c_int,
+    table: *const T,
+    least: usize,
+) -> Result<usize, LoadError> {
+    let problem = if status != 0 {
+        format!("`{init}` failed with code {status}")
+    } else if table.is_null() {
+        format!("`{init}` gave no function table")
+    } else {
+        // SAFETY: the caller's promise.
+        match unsafe { table.cast::<i64>().read() } {
+            size if size >= least as i64 => return Ok(size as usize),
+            size => format!("the function table of `{init}` has {size} bytes, fewer than {least}"),
+        }
+    };
+    Err(LoadError::Invalid(problem))
+}
+
+/// The slots that both sides know, and NULL for the rest.
+///
+/// # Safety
+///
+/// `table` has `size` bytes, and `T` holds only integers and optional functions.
+unsafe fn copy_table<T: Default>(table: *const T, size: usize) -> T {
+    let mut copy = T::default();
+    let known = size.min(size_of::<T>()) / 8 * 8;
+    // SAFETY: both have `known` bytes, which end on a slot boundary. Any address is a valid slot.
+    unsafe { ptr::copy_nonoverlapping(table.cast::<u8>(), (&raw mut copy).cast(), known) };
+    copy
 }
 
 type Close = unsafe extern "C" fn(*mut c_void);

@@ -20,7 +20,7 @@ impl ReaderHandle for CReader {
     fn push_filters(&mut self, filters: &Filters<'_>, scan: &ScanRequest) -> Result<Pushed, Fault> {
         let library = self.0.library;
         let domains =
-            (scan.push_domains && library.0.push_domains.is_some()).then(|| filters.domains());
+            (scan.push_domains && library.table.push_domains.is_some()).then(|| filters.domains());
         let Some(domains) = domains.filter(|domains| !domains.is_empty()) else {
             return Ok(Pushed::default());
         };
@@ -59,7 +59,7 @@ impl ReaderHandle for CReader {
 
     fn push_limit(&mut self, limit: i32) -> Result<bool, Fault> {
         let (library, mut applied) = (self.0.library, 0_u8);
-        if library.0.push_limit.is_some() {
+        if library.table.push_limit.is_some() {
             // SAFETY: the interface contract, with a live reader and one byte for the answer.
             unsafe {
                 call!(
@@ -73,7 +73,7 @@ impl ReaderHandle for CReader {
 
     fn prune_columns(&mut self, columns: &[String]) -> Result<bool, Fault> {
         let library = self.0.library;
-        if library.0.prune_columns.is_some() {
+        if library.table.prune_columns.is_some() {
             let names = CStrings::new(columns.iter().map(String::as_str))?;
             let (names, count) = (names.pointers.as_ptr(), columns.len() as i64);
             // SAFETY: the interface contract, with a live reader; the names outlive the call.
@@ -86,7 +86,7 @@ impl ReaderHandle for CReader {
     fn partitions(&mut self) -> Result<Partitions, Fault> {
         let info = argument!(abi::SparkDsPartitionsInfo {});
         let mut sinks = Sinks::default();
-        let (add, set, context) = (sink::add_partition, sink::set_value, sinks.as_context());
+        let (add, set, context) = (sink::add_item, sink::set_value, sinks.as_context());
         // SAFETY: the interface contract, with a live reader. Both sinks expect this context.
         unsafe {
             call!(

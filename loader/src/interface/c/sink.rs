@@ -11,7 +11,8 @@ const MAX_LENGTH: i64 = i32::MAX as i64 - 8;
 /// What the sinks of one call have received. They cannot fail, so the first refusal waits here.
 #[derive(Default)]
 pub(super) struct Sinks {
-    partitions: Vec<Vec<u8>>,
+    /// Partitions or keys, of which a call may give any number.
+    items: Vec<Vec<u8>>,
     /// States, offsets or messages, of which a call may give one.
     values: Vec<Vec<u8>>,
     refusal: Option<(bool, String)>,
@@ -24,8 +25,7 @@ impl Sinks {
 
     /// What [`set_value`] was given. `sink` is the name that the library knows it by.
     pub fn value(&mut self, sink: &str) -> Result<Option<Vec<u8>>, Fault> {
-        if let Some((is_partition, problem)) = &self.refusal {
-            let sink = if *is_partition { "add_partition" } else { sink };
+        if let Some((false, problem)) = &self.refusal {
             refuse!("`{sink}` was given {problem}");
         }
         if self.values.len() > 1 {
@@ -37,10 +37,18 @@ impl Sinks {
         Ok(self.values.pop())
     }
 
+    /// The same for [`add_item`].
+    pub fn items(self, sink: &str) -> Result<Vec<Vec<u8>>, Fault> {
+        if let Some((true, problem)) = &self.refusal {
+            refuse!("`{sink}` was given {problem}");
+        }
+        Ok(self.items)
+    }
+
     pub fn into_partitions(mut self) -> Result<Partitions, Fault> {
         Ok(Partitions {
             state: self.value("set_state")?.unwrap_or_default(),
-            partitions: self.partitions,
+            partitions: self.items("add_partition")?,
         })
     }
 }
@@ -48,7 +56,7 @@ impl Sinks {
 /// # Safety
 ///
 /// As for [`receive`].
-pub(super) unsafe extern "C" fn add_partition(context: *mut c_void, data: *const u8, length: i64) {
+pub(super) unsafe extern "C" fn add_item(context: *mut c_void, data: *const u8, length: i64) {
     // SAFETY: the caller's promise.
     unsafe { receive(true, context, data, length) }
 }
@@ -65,13 +73,13 @@ pub(super) unsafe extern "C" fn set_value(context: *mut c_void, data: *const u8,
 ///
 /// The interface contract: `context` is the [`Sinks`] of the call that is running on this thread,
 /// and a non-NULL `data` has `length` bytes.
-unsafe fn receive(is_partition: bool, context: *mut c_void, data: *const u8, length: i64) {
+unsafe fn receive(is_item: bool, context: *mut c_void, data: *const u8, length: i64) {
     // SAFETY: the caller's promise. The host does not touch the sinks until the call returns.
     let Some(sinks) = (unsafe { context.cast::<Sinks>().as_mut() }) else {
         return;
     };
-    let list = if is_partition {
-        &mut sinks.partitions
+    let list = if is_item {
+        &mut sinks.items
     } else {
         &mut sinks.values
     };
@@ -85,5 +93,5 @@ unsafe fn receive(is_partition: bool, context: *mut c_void, data: *const u8, len
         }
         _ => format!("the length {length}, outside 0 to {MAX_LENGTH}"),
     };
-    sinks.refusal.get_or_insert((is_partition, problem));
+    sinks.refusal.get_or_insert((is_item, problem));
 }

@@ -12,7 +12,7 @@ use super::write::CWriter;
 use super::{CLibrary, Handle, call, slot};
 use crate::interface::{ReaderHandle, SourceHandle, StreamReaderHandle, WriterHandle};
 use crate::raw::{Callbacks, OwnedSchema};
-use crate::{Fault, Operation, Options};
+use crate::{Fault, HostSettings, Operation, Options};
 
 pub(super) struct CSource {
     handle: Handle,
@@ -24,23 +24,24 @@ impl CSource {
         library: &'static CLibrary,
         name: &str,
         options: &Options,
+        settings: &HostSettings,
     ) -> Result<Self, Fault> {
         slot!(library, create)?;
-        let name = c_string(name)?;
+        let c_name = c_string(name)?;
         let (keys, values) = (
             CStrings::new(options.keys())?,
             CStrings::new(options.values())?,
         );
         let info = argument!(abi::SparkDsCreateInfo {
-            name: name.as_ptr(),
+            name: c_name.as_ptr(),
             option_keys: keys.pointers.as_ptr(),
             option_values: values.pointers.as_ptr(),
             num_options: keys.pointers.len() as i64,
         });
         let mut capabilities = 0;
         let handle = Handle::new(library, "create", slot!(library, close)?, |out| {
-            // SAFETY: the interface contract; all arguments outlive the call.
-            unsafe { call!(library, create(&*info, &raw mut capabilities, out)) }
+            // SAFETY: the texts outlive the call, and `out` is the place for the handle.
+            unsafe { library.create_source(name, &info, settings, &mut capabilities, out) }
         })?;
         Ok(Self {
             handle,
@@ -98,7 +99,7 @@ impl SourceHandle for CSource {
 
     fn schema(&mut self) -> Result<Option<OwnedSchema>, Fault> {
         let library = self.handle.library;
-        if library.0.schema.is_none() {
+        if library.table.schema.is_none() {
             return Ok(None);
         }
         let mut out = OwnedSchema::empty(Callbacks::Plain);

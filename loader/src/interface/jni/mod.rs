@@ -21,7 +21,7 @@ use crate::fault::{Fault, refuse};
 use crate::jvm::in_jvm;
 use crate::raw::OwnedStream;
 use crate::task::Task;
-use crate::{LoadError, Options, ReadSpec};
+use crate::{HostSettings, LoadError, Options, ReadSpec};
 
 const SYMBOL_PREFIX: &str = "Java_org_apache_spark_sql_datasource_NativeBridge_";
 
@@ -148,6 +148,7 @@ impl Interface for JniLibrary {
         &'static self,
         name: &str,
         options: &Options,
+        _: &HostSettings,
     ) -> Result<Box<dyn SourceHandle>, Fault> {
         Ok(Box::new(source::JniSource::create(self, name, options)?))
     }

@@ -112,7 +112,7 @@ public final class Bridge {
   /** Throws if the source cannot be given these transforms. */
   native void checkPartitioning(long table, byte[][] transforms);
 
-  /** Returns a scan without calling the library. With equal filters, equal ones have equal rows. */
+  /** Returns a scan, with its settings as of now. With equal filters, equal ones have equal rows. */
   native byte[] describeScan(
       long table,
       byte[][] options,
@@ -144,7 +144,7 @@ public final class Bridge {
   /** Returns the handle of a source's run in a streaming query. */
   public native long openMicroBatches(byte[] scan, byte[] checkpoint);
 
-  /** Returns the read of all its micro-batches. */
+  /** Returns the read of the micro-batch that was planned last. */
   public native byte[] describeMicroBatches(long run);
 
   /** Returns the source's limit for a micro-batch, or 0 for none. */
