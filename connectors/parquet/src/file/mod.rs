@@ -1,7 +1,10 @@
 //! One Parquet file: its schema and its batches.
 
 mod calendar;
+mod merge;
+mod rules;
 mod spark_schema;
+mod spark_type;
 mod types;
 
 use std::collections::HashSet;
@@ -12,32 +15,19 @@ use std::sync::Arc;
 use ferrule_sdk::arrow_array::{RecordBatch, RecordBatchOptions};
 use ferrule_sdk::arrow_schema::{Field, FieldRef, Fields, Schema, SchemaRef};
 use ferrule_sdk::{
-    Batches, Context, Domain, Options, Result, check_column, convert_column, ensure,
+    Batches, Context, Domain, Result, check_column, convert_column, ensure,
 };
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ArrowReaderOptions};
 use parquet::arrow::push_decoder::RowGroupSelection;
 use parquet::file::metadata::FileMetaData;
-use serde::{Deserialize, Serialize};
 
 use self::calendar::Calendar;
+pub use self::merge::merge_schemas;
+pub use self::rules::Rules;
 use self::types::ColumnType;
 use crate::decode;
 use crate::store::FileReader;
-
-/// The options and settings that decide what the contents of a file mean.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Rules {
-    pub case_sensitive: bool,
-}
-
-impl Rules {
-    pub fn new(_: &Options) -> Result<Self> {
-        Ok(Self {
-            case_sensitive: false,
-        })
-    }
-}
 
 /// What a query wants of each file. Partition columns are not part of it.
 #[derive(Clone)]
