@@ -8,6 +8,7 @@ mod listing;
 mod options;
 mod reader;
 mod splits;
+mod skip;
 mod store;
 
 use ferrule_sdk::prelude::*;

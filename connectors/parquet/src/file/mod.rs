@@ -1,32 +1,42 @@
-//! One Parquet file: its schema and its batches.
+//! One Parquet file: its schema and its batches, as Spark's own reader would give them.
 
 mod calendar;
+mod cast;
+mod column;
+mod footer;
+mod infer;
+mod leaf;
+mod matching;
 mod merge;
+mod output;
+mod projection;
+mod reshape;
 mod rules;
 mod spark_schema;
 mod spark_type;
-mod types;
+mod stored;
+mod subset;
+#[cfg(test)]
+mod tests;
 
-use std::collections::HashSet;
-use std::iter;
 use std::ops::Range;
-use std::sync::Arc;
+use std::panic::{self, AssertUnwindSafe};
 
-use ferrule_sdk::arrow_array::{RecordBatch, RecordBatchOptions};
-use ferrule_sdk::arrow_schema::{Field, FieldRef, Fields, Schema, SchemaRef};
-use ferrule_sdk::{
-    Batches, Context, Domain, Result, check_column, convert_column, ensure,
-};
+use ferrule_sdk::arrow_schema::{Schema, SchemaRef};
+use ferrule_sdk::{Batches, Domain, Result, anyhow};
 use parquet::arrow::ProjectionMask;
-use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ArrowReaderOptions};
-use parquet::arrow::push_decoder::RowGroupSelection;
-use parquet::file::metadata::FileMetaData;
 
-use self::calendar::Calendar;
+pub use self::cast::Cast;
+pub use self::footer::{Footer, first_page};
+pub use self::leaf::Reading;
+pub use self::matching::Matcher;
 pub use self::merge::merge_schemas;
+use self::output::Output;
+use self::projection::Projection;
 pub use self::rules::Rules;
-use self::types::ColumnType;
+pub use self::stored::{Meaning, Node, Shape};
 use crate::decode;
+use crate::skip::{Condition, Search};
 use crate::store::FileReader;
 
 /// What a query wants of each file. Partition columns are not part of it.
@@ -40,143 +50,84 @@ pub struct Request {
     pub limit: Option<u64>,
 }
 
-/// The value of `key` in a footer.
-pub fn footer_value<'a>(footer: &'a FileMetaData, key: &str) -> Option<&'a str> {
-    let mut entries = footer.key_value_metadata()?.iter();
-    entries.rfind(|entry| entry.key == key)?.value.as_deref()
-}
-
 pub struct ParquetFile {
     file: FileReader,
-    metadata: ArrowReaderMetadata,
+    footer: Footer,
+    rules: Rules,
 }
 
 impl ParquetFile {
     /// Reads the footer.
-    pub fn open(file: FileReader, _: &Rules) -> Result<Self> {
-        // Spark ignores an embedded Arrow schema.
-        let options = ArrowReaderOptions::new().with_skip_arrow_metadata(true);
-        let metadata = ArrowReaderMetadata::load(file.local().context("not local")?, options)?;
-        Ok(Self { file, metadata })
+    pub fn open(file: FileReader, rules: &Rules) -> Result<Self> {
+        Ok(Self {
+            footer: without_panics(|| Footer::read(&file))?,
+            rules: rules.clone(),
+            file,
+        })
     }
 
     pub fn rows(&self) -> u64 {
-        self.footer().num_rows().unsigned_abs()
+        self.footer.rows
     }
 
-    /// The schema that Spark infers from this file.
+    /// The schema that Spark infers from this file. Like Spark, it ignores an embedded Arrow schema.
     pub fn schema(&self) -> Result<Schema> {
-        let fields = self
-            .columns()?
-            .map(|(index, name)| Ok(Field::new(name, self.column_type(index)?.spark, true)));
-        let fields = fields.collect::<Result<Fields>>()?;
-        spark_schema::check(self.footer(), &fields)?;
-        Ok(Schema::new(fields))
+        let columns = stored::columns(self.footer.file().schema());
+        let recorded = spark_schema::recorded(&self.footer, &self.rules)?;
+        let fields = recorded.map_or_else(|| infer::fields("", &columns, &self.rules), Ok);
+        fields.map(Schema::new)
     }
 
     /// The rows of the row groups whose middle is in `bytes`, with the requested columns and types.
     /// Ranges that cover the file give each row once.
     pub fn read(self, bytes: Range<u64>, request: &Request) -> Result<impl Batches + use<>> {
-        let metadata = self.metadata.metadata().clone();
-        let row_groups = (0..metadata.num_row_groups()).filter(|&index| {
-            let group = metadata.row_group(index);
-            bytes.contains(&(group.column(0).byte_range().0 + group.compressed_size() as u64 / 2))
-        });
-        let row_counts = row_groups.clone().map(|i| metadata.row_group(i).num_rows());
-        let expected_rows: i64 = row_counts.sum();
-        let selections = row_groups
-            .map(|i| RowGroupSelection::new(i, None))
-            .collect();
+        without_panics(|| self.start(bytes, request))
+    }
 
-        let (mask, decoded, fields) = self.project(&request.schema)?;
-        let calendar = Calendar::of(self.footer());
-        let options = ArrowReaderOptions::new().with_schema(Arc::new(decoded));
-        let metadata = ArrowReaderMetadata::try_new(metadata, options)?;
-        let mut reader = decode::batches(self.file, metadata, mask, selections)?;
+    fn start(self, bytes: Range<u64>, request: &Request) -> Result<impl Batches + use<>> {
+        let (file, footer, rules) = (self.file, &self.footer, &self.rules);
+        let (stored, matcher) = (
+            stored::columns(footer.file().schema()),
+            Matcher { footer, rules },
+        );
+        let Projection {
+            columns,
+            leaves,
+            members,
+        } = Projection::new(&request.schema, &stored, matcher)?;
+
+        let conditions = request.domains.iter();
+        let conditions =
+            conditions.filter_map(|it| Condition::new(it, &request.full_schema, &stored, matcher));
+        let search = Search {
+            file: &file,
+            footer,
+            leaves: &leaves,
+        };
+        let mut parts = search.parts(footer.row_groups_in(&bytes), conditions.collect())?;
 
         let mut rows = 0;
-        let mut next = move || {
-            let Some(batch) = reader.next().transpose()? else {
-                ensure!(
-                    rows == expected_rows,
-                    "its footer promises {expected_rows} rows where its pages have {rows}"
-                );
-                return Ok(None);
-            };
-            rows += batch.num_rows() as i64;
-            convert(&batch, &fields, calendar).map(Some)
+        parts.retain(|part| {
+            let is_needed = request.limit.is_none_or(|limit| rows < limit);
+            rows += if is_needed { part.row_count(footer) } else { 0 };
+            is_needed
+        });
+        let decoded = if leaves.is_empty() || parts.is_empty() {
+            None
+        } else {
+            let (metadata, selections) = subset::subset(footer, columns, &leaves, parts)?;
+            let all = ProjectionMask::all();
+            Some(decode::batches(file, metadata, all, selections)?)
         };
-        Ok(iter::from_fn(move || next().transpose()))
-    }
-
-    /// The columns to read, the whole schema to decode with, and what Spark wants of each column.
-    fn project(&self, wanted: &Schema) -> Result<(ProjectionMask, Schema, Fields)> {
-        let mut decoded = self.metadata.schema().fields().to_vec();
-        let (mut indices, mut fields) = (Vec::new(), Vec::new());
-        for (index, name) in self.columns()? {
-            let Ok(wanted) = wanted.field_with_name(name) else {
-                continue;
-            };
-            let column = self.column_type(index)?;
-            check_column(wanted, &column.spark).context("types are not converted")?;
-            decoded[index] = Arc::new(Field::clone(&decoded[index]).with_data_type(column.decoded));
-            fields.push(wanted.clone());
-            indices.push(index);
-        }
-        let fields = Fields::from(fields);
-        for name in wanted.fields().iter().map(|field| field.name()) {
-            ensure!(
-                fields.find(name).is_some(),
-                "it has no column `{name}`: each file must have each column, in the same letter case"
-            );
-        }
-        let mask = ProjectionMask::roots(self.metadata.parquet_schema(), indices);
-        Ok((mask, Schema::new(decoded), fields))
-    }
-
-    /// The positions and names of the top-level columns.
-    fn columns(&self) -> Result<impl Iterator<Item = (usize, &str)>> {
-        let columns = self.footer().schema().get_fields();
-        let mut seen = HashSet::new();
-        for name in columns.iter().map(|column| column.name()) {
-            ensure!(
-                seen.insert(name.to_lowercase()),
-                "it has column `{name}` more than once, ignoring letter case"
-            );
-        }
-        ensure!(
-            columns.len() == self.metadata.schema().fields().len(),
-            "it has a column with no fields"
-        );
-        Ok(columns.iter().map(|column| column.name()).enumerate())
-    }
-
-    fn column_type(&self, index: usize) -> Result<ColumnType> {
-        let column = &self.footer().schema().get_fields()[index];
-        ColumnType::of(column, self.metadata.schema().field(index).data_type()).with_context(|| {
-            let name = column.name();
-            format!("column `{name}` is not supported (give a schema without it)")
-        })
-    }
-
-    fn footer(&self) -> &FileMetaData {
-        self.metadata.metadata().file_metadata()
+        Ok(Output::new(decoded, members, rows, request.limit))
     }
 }
 
-/// The SDK would convert the batch anyway, but could not say which file a bad value is from.
-fn convert(batch: &RecordBatch, wanted: &Fields, calendar: Calendar) -> Result<RecordBatch> {
-    let column = |(column, field): (_, &FieldRef)| {
-        let (name, column) = (field.name(), convert_column(field, column)?);
-        let checked = calendar.check(&column);
-        checked.with_context(|| format!("column `{name}`"))?;
-        Ok((Field::new(name, column.data_type().clone(), true), column))
-    };
-    let columns = iter::zip(batch.columns(), wanted).map(column);
-    let (fields, columns): (Vec<_>, _) = columns.collect::<Result<_>>()?;
-    let options = RecordBatchOptions::new().with_row_count(Some(batch.num_rows()));
-    let schema = Arc::new(Schema::new(fields));
-    Ok(RecordBatch::try_new_with_options(
-        schema, columns, &options,
-    )?)
+/// The `parquet` crate panics on some damage. As an error, that gets the file's name.
+fn without_panics<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|payload| {
+        let message = payload.downcast_ref::<String>().map(String::as_str);
+        let message = message.or(payload.downcast_ref::<&str>().copied());
+        Err(anyhow!("it seems damaged: {}", message.unwrap_or_default()))
+    })
 }
