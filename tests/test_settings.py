@@ -76,7 +76,7 @@ def test_a_shorter_or_longer_table(builder, package, set_conf, size, expected):
     set_conf("test.exact", "1")
     assert source.load(schema="id BIGINT").count() == 3
     seen = source.journal.settings("session")
-    assert [{key: it[key] for key in it if key != REBASE} for it in seen] == expected
+    assert [{key: it[key] for key in it if key != REBASE} for it in seen[-1:]] == expected
 
 
 def test_each_operation_has_its_own_session(spark, extended, tmp_path, set_conf, checkpoint):

@@ -517,6 +517,10 @@ typedef struct FerruleLibrary {
   // A key that ends in `.` stands for all that start with it and are set. It is asked often,
   // from any thread, and must give the same keys each time.
   int (*wanted_settings)(const char *name, SparkDsSink add_key, void *context);
+  // Takes the schema that a user gave to a batch read, and may put one with those columns in
+  // another order, or with more, in `out`. Leaving `out` alone keeps the schema as it is. The
+  // library may move `given`.
+  int (*complete_schema)(void *source, struct ArrowSchema *given, struct ArrowSchema *out);
 } FerruleLibrary;
 
 // The optional second entry point, called once, after `spark_ds_init` has succeeded. The table it

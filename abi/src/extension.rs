@@ -2,7 +2,7 @@
 
 use std::ffi::{CStr, c_char, c_int, c_void};
 
-use crate::{SparkDsCreateInfo, SparkDsSink};
+use crate::{ArrowSchema, SparkDsCreateInfo, SparkDsSink};
 
 /// The name under which a library may export a [`FerruleInit`].
 pub const EXTENSION_SYMBOL: &CStr = c"ferrule_init";
@@ -79,6 +79,16 @@ pub struct FerruleLibrary {
             name: *const c_char,
             add_key: SparkDsSink,
             context: *mut c_void,
+        ) -> c_int,
+    >,
+    /// Takes the schema that a user gave to a batch read, and may put one with those columns in
+    /// another order, or with more, in `out`. Leaving `out` alone keeps the schema as it is. The
+    /// library may move `given`.
+    pub complete_schema: Option<
+        unsafe extern "C" fn(
+            source: *mut c_void,
+            given: *mut ArrowSchema,
+            out: *mut ArrowSchema,
         ) -> c_int,
     >,
 }

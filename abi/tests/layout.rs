@@ -57,5 +57,5 @@ fn second_table() {
     assert_layout!(FerruleHost, 8);
     assert_layout!(FerruleSettings, 32, keys @ 8, values @ 16, count @ 24);
     assert_layout!(FerruleCreateInfo, 32, session @ 8, hadoop @ 16, parallelism @ 24);
-    assert_layout!(FerruleLibrary, 24, create_with @ 8, wanted_settings @ 16);
+    assert_layout!(FerruleLibrary, 32, create_with @ 8, wanted_settings @ 16, complete_schema @ 24);
 }

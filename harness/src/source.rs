@@ -74,7 +74,7 @@ impl Source {
         self
     }
 
-    /// Gives the schema, as a user may. The source is then not asked for its own.
+    /// Gives the schema, as a user may. The source is then not asked for its own, but may complete it.
     #[must_use]
     pub fn with_schema(mut self, schema: impl Into<SchemaRef>) -> Self {
         self.given_schema = Some(schema.into());
@@ -181,16 +181,23 @@ impl Source {
     }
 
     fn find_schema(&self) -> Result<Option<Schema>> {
-        Ok(match &self.given_schema {
-            Some(schema) => Some(Schema::from_arrow(schema, &SPARK)?),
-            None => self.in_loader().infer_schema(&self.options)?,
-        })
+        let source = self.in_loader();
+        let Some(given) = &self.given_schema else {
+            return Ok(source.infer_schema(&self.options)?);
+        };
+        let given = Schema::from_arrow(given, &SPARK)?;
+        let completed =
+            source.complete_schema(&self.options, &given.to_spark_json(), &self.zone)?;
+        Ok(Some(completed.map_or(Ok(given), |json| {
+            Schema::from_spark_json(&json)
+        })?))
     }
 
     fn write_of(&self, batches: &[RecordBatch]) -> Result<Write> {
-        Ok(self.write(match batches {
-            [first, ..] if self.given_schema.is_none() => first.schema(),
-            _ => self.schema()?,
+        Ok(self.write(match (&self.given_schema, batches) {
+            (Some(given), _) => given.clone(),
+            (None, [first, ..]) => first.schema(),
+            (None, []) => self.schema()?,
         }))
     }
 }

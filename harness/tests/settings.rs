@@ -34,7 +34,8 @@ fn a_source_gets_what_it_asks_for_and_shows_no_secret() {
     let source = source.conf("exact", 1).conf("Exact", 2).conf("prefix", 3);
     let source = source.hadoop_conf("prefix.Secret", "hunter2");
     let message = source.capabilities().unwrap_err().to_string();
-    let told = r#"[("exact", "1")] [("prefix.Secret", "*********(redacted)")] Some((4, 3)) Some(7)"#;
+    let told =
+        r#"[("exact", "1")] [("prefix.Secret", "*********(redacted)")] Some((4, 3)) Some(7)"#;
     assert!(message.contains(told), "{message}");
 }
 

@@ -9,6 +9,7 @@
 //! `unsafe` lives in two modules: `raw` owns Arrow's C structs, and `interface` calls libraries.
 
 mod batch;
+mod complete;
 mod error;
 mod fault;
 mod inspect;

@@ -57,6 +57,7 @@ pub type Instance = dyn AnySource;
 
 pub type Create = fn(&Options) -> Result<Arc<Instance>>;
 pub type Infer = fn(&Instance) -> Result<Schema>;
+pub type Complete = fn(&Instance, &Schema) -> Result<Schema>;
 /// Takes a state and a partition.
 type Read = fn(&[u8], &[u8], SchemaRef, Task) -> Result<Box<dyn Batches>>;
 /// Takes the id of the query if it is a streaming one.
@@ -73,6 +74,8 @@ pub struct Export {
     pub create: Create,
     /// See [`InferSchema`](crate::InferSchema).
     pub infer_schema: Option<Infer>,
+    /// See [`CompleteSchema`](crate::CompleteSchema).
+    pub complete_schema: Option<Complete>,
     /// See [`BatchRead`](crate::BatchRead).
     pub batch_read: Option<BatchReading>,
     /// See [`StreamRead`](crate::StreamRead).
@@ -161,10 +164,7 @@ impl Export {
         let infer = self
             .infer_schema
             .with_context(|| format!("`{}` cannot infer a schema: give one", self.name))?;
-        let Schema { fields, metadata } = infer(source)?;
-        let fields = fields.iter().map(|field| spark_field(field));
-        let fields = fields.collect::<Result<Vec<_>>>()?;
-        Ok(Schema::new_with_metadata(fields, metadata))
+        for_spark(infer(source)?)
     }
 
     pub(crate) fn batch_reading(&self) -> Result<BatchReading> {
@@ -185,4 +185,10 @@ impl Export {
     fn require<T>(&self, entry: Option<T>, what: Operation) -> Result<T> {
         entry.with_context(|| format!("`{}` does not support {what}", self.name))
     }
+}
+
+pub(crate) fn for_spark(Schema { fields, metadata }: Schema) -> Result<Schema> {
+    let fields = fields.iter().map(|field| spark_field(field));
+    let fields = fields.collect::<Result<Vec<_>>>()?;
+    Ok(Schema::new_with_metadata(fields, metadata))
 }

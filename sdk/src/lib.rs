@@ -83,7 +83,7 @@ pub use options::Options;
 pub use path::local_path;
 pub use read::{BatchRead, Batches, Plan, Scan};
 pub use settings::Settings;
-pub use source::{DataSource, InferSchema, Operation};
+pub use source::{CompleteSchema, DataSource, InferSchema, Operation};
 pub use stream::{ReadLimit, StreamRead, StreamReader, StreamScan};
 pub use value::Value;
 pub use write::{Abort, BatchWrite, Epoch, StreamWrite, TaskWriter, WriteJob, WriteMode, Writer};
@@ -97,10 +97,10 @@ pub mod prelude {
     pub use arrow_schema::{DataType, Field, Schema, SchemaRef};
 
     pub use crate::{
-        Abort, BatchRead, BatchWrite, Batches, Context, DataSource, Domain, Epoch, InferSchema,
-        Operation, Options, Plan, ReadLimit, Result, Scan, Statistics, StreamRead, StreamReader,
-        StreamScan, StreamWrite, Task, TaskWriter, Value, ValueRange, WriteJob, WriteMode, Writer,
-        anyhow, bail, ensure, export, log,
+        Abort, BatchRead, BatchWrite, Batches, CompleteSchema, Context, DataSource, Domain, Epoch,
+        InferSchema, Operation, Options, Plan, ReadLimit, Result, Scan, Statistics, StreamRead,
+        StreamReader, StreamScan, StreamWrite, Task, TaskWriter, Value, ValueRange, WriteJob,
+        WriteMode, Writer, anyhow, bail, ensure, export, log,
     };
 }
 

@@ -60,6 +60,7 @@ macro_rules! export {
                         settings: <$source as $crate::DataSource>::SETTINGS,
                         create: <$crate::__private::Probe<$source>>::CREATE,
                         infer_schema: <$crate::__private::Probe<$source>>::INFER_SCHEMA,
+                        complete_schema: <$crate::__private::Probe<$source>>::COMPLETE_SCHEMA,
                         batch_read: <$crate::__private::Probe<$source>>::BATCH_READ,
                         stream_read: <$crate::__private::Probe<$source>>::STREAM_READ,
                         batch_write: <$crate::__private::Probe<$source>>::BATCH_WRITE,

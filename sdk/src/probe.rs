@@ -5,10 +5,11 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use crate::erased::task_writer;
-use crate::export::{BatchReading, Create, Infer, Instance, StreamReading, Writing};
+use crate::export::{BatchReading, Complete, Create, Infer, Instance, StreamReading, Writing};
 use crate::wire::decode;
 use crate::{
-    BatchRead, BatchWrite, DataSource, InferSchema, StreamRead, StreamReader, StreamWrite,
+    BatchRead, BatchWrite, CompleteSchema, DataSource, InferSchema, StreamRead, StreamReader,
+    StreamWrite,
 };
 
 const OWN_TYPE: &str = "an instance stays with the export that made it";
@@ -23,6 +24,8 @@ pub struct Probe<S>(PhantomData<S>);
 pub trait Lacks {
     /// No [`InferSchema`].
     const INFER_SCHEMA: Option<Infer> = None;
+    /// No [`CompleteSchema`].
+    const COMPLETE_SCHEMA: Option<Complete> = None;
     /// No [`BatchRead`].
     const BATCH_READ: Option<BatchReading> = None;
     /// No [`StreamRead`].
@@ -47,6 +50,12 @@ impl<S: DataSource> Probe<S> {
 impl<S: InferSchema> Probe<S> {
     /// `S` has [`InferSchema`].
     pub const INFER_SCHEMA: Option<Infer> = Some(|instance| Self::source(instance).schema());
+}
+
+impl<S: CompleteSchema> Probe<S> {
+    /// `S` has [`CompleteSchema`].
+    pub const COMPLETE_SCHEMA: Option<Complete> =
+        Some(|instance, given| Self::source(instance).complete_schema(given));
 }
 
 impl<S: BatchRead> Probe<S> {

@@ -89,3 +89,13 @@ pub trait InferSchema: DataSource {
     /// Spark sees each as [`spark_field`](crate::spark_field) gives it.
     fn schema(&self) -> Result<Schema>;
 }
+
+/// A source that adds columns to a schema that the user gave, or puts them in another order, as
+/// Spark's file sources do with partition columns.
+///
+/// Only Ferrule asks, and only in `spark.read.schema(...).load()`. A table's declared schema, and
+/// that of a stream or a write, stay as they are, so a scan may still meet an incomplete one.
+pub trait CompleteSchema: DataSource {
+    /// All columns of `given`, which keep the types that the user gave them, and any further ones.
+    fn complete_schema(&self, given: &Schema) -> Result<Schema>;
+}

@@ -76,6 +76,20 @@ entry! {
         }
     }
 
+    fn completeSchema(env, table: i64, given: JByteArray<'local>, zone: JByteArray<'local>) -> JByteArray<'local> {
+        let host = Host::get()?;
+        let (target, options) = host.handles.get::<Table>(table)?.with(env, Options::default())?;
+        if !host.source(&target)?.completes_schemas() {
+            return Ok(JByteArray::null());
+        }
+        let (source, _) = host.source_in_session(env, &target)?;
+        let (given, zone) = (marshal::text(env, &given)?, marshal::text(env, &zone)?);
+        match source.complete_schema(&options, &given, &zone)? {
+            Some(schema) => Ok(env.byte_array_from_slice(schema.as_bytes())?),
+            None => Ok(JByteArray::null()),
+        }
+    }
+
     fn tableIdentity(env, table: i64) -> JByteArray<'local> {
         let table = Host::get()?.handles.get::<Table>(table)?;
         let (location, options) = (table.found.location.clone(), table.options.with(Options::default()));

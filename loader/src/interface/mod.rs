@@ -37,6 +37,10 @@ pub(crate) const ENTRY_POINTS: [(&str, &str); 2] = [
 
 /// An initialised library. None is ever unloaded, so its handles may borrow it for ever.
 pub(crate) trait Interface: Send + Sync {
+    fn completes_schemas(&self) -> bool {
+        false
+    }
+
     /// `None` if the library takes no settings.
     fn wanted_settings(&self, _name: &str) -> Result<Option<WantedSettings>, Fault> {
         Ok(None)
@@ -80,6 +84,11 @@ pub(crate) trait SourceHandle {
 
     /// `None` if the library does not infer schemas.
     fn schema(&mut self) -> Result<Option<OwnedSchema>, Fault>;
+
+    /// `None` if the schema stays as it was given.
+    fn complete_schema(&mut self, _given: OwnedSchema) -> Result<Option<OwnedSchema>, Fault> {
+        Ok(None)
+    }
 
     fn create_reader(&mut self, schema: OwnedSchema) -> Result<Box<dyn ReaderHandle>, Fault>;
 

@@ -38,8 +38,12 @@ impl OwnedSchema {
         &raw mut self.raw
     }
 
+    pub(crate) fn is_released(&self) -> bool {
+        self.raw.release.is_none()
+    }
+
     pub(crate) fn root(&self) -> Result<SchemaNode<'_>, Fault> {
-        if self.raw.release.is_none() {
+        if self.is_released() {
             refuse!("was not filled in: its `release` is NULL");
         }
         SchemaNode::new(&self.raw)

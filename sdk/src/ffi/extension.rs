@@ -6,7 +6,7 @@ use ferrule_abi::*;
 
 use super::arguments::{padded, text, texts};
 use super::call::{send, status};
-use super::source::create_with;
+use super::source::{complete_schema, create_with};
 use crate::export::{Export, Library};
 use crate::{Options, Result};
 
@@ -16,11 +16,21 @@ use crate::{Options, Result};
 /// The caller follows the C interface.
 pub unsafe fn extend<L: Library>(_: *const FerruleHost, out: *mut *const FerruleLibrary) -> c_int {
     let table: &'static FerruleLibrary = &const {
-        FerruleLibrary {
+        let mut table = FerruleLibrary {
             size: size_of::<FerruleLibrary>() as i64,
             create_with: Some(create_with::<L>),
             wanted_settings: Some(wanted_settings::<L>),
+            complete_schema: None,
+        };
+        // A slot that is set costs a call, so it stays NULL unless a source has its trait.
+        let mut exports = L::EXPORTS;
+        while let [export, rest @ ..] = exports {
+            if export.complete_schema.is_some() {
+                table.complete_schema = Some(complete_schema);
+            }
+            exports = rest;
         }
+        table
     };
     // SAFETY: `out` is writable.
     unsafe { out.write(table) };

@@ -10,7 +10,7 @@ use super::arguments::{self, sized, text, texts};
 use super::call::{handle, into_handle, status};
 use super::extension::with_settings;
 use super::table::SPARK_VERSION;
-use crate::export::{Export, Instance, Library};
+use crate::export::{Export, Instance, Library, for_spark};
 use crate::{Operation, Options, Result, ensure};
 
 /// What a source handle points at.
@@ -76,6 +76,23 @@ pub(super) unsafe extern "C" fn schema(source: *mut c_void, out: *mut ArrowSchem
         // SAFETY: the handle is open.
         let source = unsafe { handle::<Source>(source) };
         let schema = source.export.schema(&*source.instance)?;
+        // SAFETY: the output is writable.
+        unsafe { arguments::write_schema(&schema, out) }
+    })
+}
+
+pub(super) unsafe extern "C" fn complete_schema(
+    source: *mut c_void,
+    given: *mut ArrowSchema,
+    out: *mut ArrowSchema,
+) -> c_int {
+    status(|| {
+        // SAFETY: the handle is open, and the schema lives for the call.
+        let (source, given) = unsafe { (handle::<Source>(source), arguments::schema(given)?) };
+        let Some(complete) = source.export.complete_schema else {
+            return Ok(());
+        };
+        let schema = for_spark(complete(&*source.instance, &given)?)?;
         // SAFETY: the output is writable.
         unsafe { arguments::write_schema(&schema, out) }
     })

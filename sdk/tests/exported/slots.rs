@@ -32,6 +32,8 @@ const fn when<T: Copy>(bit: u8, operation: Option<T>) -> Option<T> {
 
 impl<const TRAITS: u8> Library for Having<TRAITS> {
     const EXPORTS: &'static [Export] = &[Export {
+        settings: &[],
+        complete_schema: None,
         name: "any",
         create: Probe::<Echo>::CREATE,
         infer_schema: when(TRAITS & 1, Probe::<Echo>::INFER_SCHEMA),

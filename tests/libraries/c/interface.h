@@ -282,5 +282,6 @@ typedef struct {
   int64_t size;
   int (*create_with)(const CreateInfo*, const MoreCreateInfo*, uint64_t* capabilities, void** out);
   int (*wanted_settings)(const char* name, Sink add_key, void* context);
+  int (*complete_schema)(void* source, ArrowSchema* given, ArrowSchema* out);
 } Extension;
-SIZE(Extension, 24);
+SIZE(Extension, 32);

@@ -127,12 +127,18 @@ static int wanted_settings(const char* name, Sink add_key, void* context) {
   return 0;
 }
 
+// Answers with the schema that it would infer.
+static int complete_schema(void* source, ArrowSchema* given, ArrowSchema* out) {
+  (void)given;
+  return schema(source, out);
+}
+
 int ferrule_init(const int64_t* host_size, const Extension** out) {
   static union {
     Extension known;
     AnyFunction slots[16];
   } second;
-  second.known = (Extension){EXTENSION_SIZE, create_with, wanted_settings};
+  second.known = (Extension){EXTENSION_SIZE, create_with, wanted_settings, complete_schema};
   size_t known = EXTENSION_SIZE < sizeof(Extension) ? EXTENSION_SIZE : sizeof(Extension);
   for (size_t slot = 1; slot < sizeof second / sizeof(AnyFunction); slot++) {
     if ((slot + 1) * sizeof(AnyFunction) > known) second.slots[slot] = abort;

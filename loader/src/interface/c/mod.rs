@@ -112,6 +112,10 @@ impl CLibrary {
 }
 
 impl Interface for CLibrary {
+    fn completes_schemas(&self) -> bool {
+        self.extension.complete_schema.is_some()
+    }
+
     fn wanted_settings(&self, name: &str) -> Result<Option<WantedSettings>, Fault> {
         self.ask_for_settings(name)
     }

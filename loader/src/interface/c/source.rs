@@ -108,6 +108,19 @@ impl SourceHandle for CSource {
         Ok(Some(out))
     }
 
+    fn complete_schema(&mut self, mut given: OwnedSchema) -> Result<Option<OwnedSchema>, Fault> {
+        let library = self.handle.library;
+        let Some(complete) = library.extension.complete_schema else {
+            return Ok(None);
+        };
+        let mut out = OwnedSchema::empty(Callbacks::Plain);
+        // SAFETY: the interface contract, with a live source and a zeroed output. `given` notices
+        // if it is moved.
+        let status = unsafe { complete(self.handle.raw(), given.as_mut_ptr(), out.as_mut_ptr()) };
+        library.check("complete_schema", status)?;
+        Ok((!out.is_released()).then_some(out))
+    }
+
     fn create_reader(&mut self, mut schema: OwnedSchema) -> Result<Box<dyn ReaderHandle>, Fault> {
         let (library, source) = (self.handle.library, self.handle.raw());
         self.require_functions(Operation::BatchRead)?;

@@ -51,6 +51,9 @@ public abstract class NativeProvider
   /** Set if an installed Python source, which the lookup could not know of, has this name. */
   private TableProvider python;
 
+  /** Spark passes this very object on to {@link #getTable}, where any other was given by a user. */
+  private StructType inferred;
+
   NativeProvider(int entry) {
     this.entry = entry;
   }
@@ -79,7 +82,8 @@ public abstract class NativeProvider
       return python.inferSchema(options);
     }
     try (TableHandle table = find(SparkSession.active(), options)) {
-      return inferSchema(table);
+      inferred = inferSchema(table);
+      return inferred;
     }
   }
 
@@ -94,7 +98,9 @@ public abstract class NativeProvider
     if (Callers.isStreamingToV1Table()) {
       table.refuseV1Sink();
     }
-    return new NativeTable(table, forGeneralFormat(table, properties), schema);
+    boolean isGiven = schema != inferred && Callers.isLoading();
+    StructType complete = isGiven ? table.completeSchema(schema) : schema;
+    return new NativeTable(table, forGeneralFormat(table, properties), complete);
   }
 
   @Override

@@ -101,6 +101,9 @@ public final class Bridge {
   /** Returns the schema as Spark's JSON, or null if the source does not infer one. */
   native byte[] inferSchema(long table);
 
+  /** Takes a user's schema, and returns the source's completion of it, or null for none. */
+  native byte[] completeSchema(long table, byte[] given, byte[] zone);
+
   native byte[] tableIdentity(long table);
 
   /** Takes the identities of two tables. */
@@ -112,7 +115,9 @@ public final class Bridge {
   /** Throws if the source cannot be given these transforms. */
   native void checkPartitioning(long table, byte[][] transforms);
 
-  /** Returns a scan, with its settings as of now. With equal filters, equal ones have equal rows. */
+  /**
+   * Returns a scan, with its settings as of now. With equal filters, equal ones have equal rows.
+   */
   native byte[] describeScan(
       long table,
       byte[][] options,

@@ -29,8 +29,18 @@ public final class TableHandle extends NativeObject {
 
   /** Returns null if the source does not infer a schema. */
   public StructType inferSchema() {
-    byte[] json = call(Bridge.get()::inferSchema);
-    return json == null ? null : (StructType) DataType.fromJson(Utf8.decode(json));
+    return toSchema(call(Bridge.get()::inferSchema), null);
+  }
+
+  /** The schema of a batch read for which the user gave one. */
+  public StructType completeSchema(StructType given) {
+    byte[] zone = Utf8.encode(QuerySettings.timeZone());
+    byte[] json = Utf8.encode(given.json());
+    return toSchema(call(table -> Bridge.get().completeSchema(table, json, zone)), given);
+  }
+
+  private static StructType toSchema(byte[] json, StructType otherwise) {
+    return json == null ? otherwise : (StructType) DataType.fromJson(Utf8.decode(json));
   }
 
   public void checkPartitioning(Transform[] partitioning) {

@@ -24,6 +24,11 @@ public final class Callers {
     return any(frame -> frame.getMethodName().startsWith("writeToV1Table"));
   }
 
+  /** Whether this is a batch reader's {@code load}, and not a write or a catalog's table. */
+  public static boolean isLoading() {
+    return any(frame -> frame.getMethodName().equals("loadV2Source"));
+  }
+
   private static boolean includes(String classSuffix) {
     return any(frame -> frame.getClassName().endsWith(classSuffix));
   }

@@ -1,0 +1,49 @@
+//! Lets a library add columns to a schema that the user gave, and order them.
+
+use serde_json::Value;
+
+use crate::fault::{Fault, refuse};
+use crate::{Action, Error, Options, Schema, Source};
+
+impl Source {
+    /// Whether [`Self::complete_schema`] would ask the library.
+    pub fn completes_schemas(&self) -> bool {
+        self.library.interface.completes_schemas()
+    }
+
+    /// The schema of a batch read for which the user gave one, or `None` if it stays as it is. Both
+    /// are Spark's JSON.
+    pub fn complete_schema(
+        &self,
+        options: &Options,
+        given: &str,
+        zone: &str,
+    ) -> Result<Option<String>, Error> {
+        if !self.completes_schemas() {
+            return Ok(None);
+        }
+        self.with_handle(options, None, Action::InferSchema, |source| {
+            let exported = Schema::from_spark_json(given)?.export(zone)?;
+            let Some(completed) = source.complete_schema(exported)? else {
+                return Ok(None);
+            };
+            let completed = Schema::import(&completed, &self.library.spark)?;
+            keep_given_columns(given, &completed.to_spark_json()).map(Some)
+        })
+    }
+}
+
+/// Puts the user's own columns back, with the metadata and collations that Arrow does not carry.
+fn keep_given_columns(given: &str, completed: &str) -> Result<String, Fault> {
+    let parse = |json| serde_json::from_str(json).map_err(|error| Fault::new(error.to_string()));
+    let (given, mut completed): (Value, Value) = (parse(given)?, parse(completed)?);
+    for column in given["fields"].as_array().into_iter().flatten() {
+        let mut columns = completed["fields"].as_array_mut().into_iter().flatten();
+        let Some(place) = columns.find(|other| other["name"] == column["name"]) else {
+            let name = column["name"].as_str().unwrap_or_default();
+            refuse!("`complete_schema` left out the given column `{name}`");
+        };
+        place.clone_from(column);
+    }
+    Ok(completed.to_string())
+}
