@@ -1,24 +1,46 @@
 //! `native_parquet`: Parquet files, with the schema and rows that Spark's own reader gives.
+//!
+//! On the driver, `table` lists the files and finds their partitions, `schema` types them, and `plan`
+//! gives each task its splits. In a task, `reader` has each split read by `file`. All bytes come
+//! through `store`.
 
 #![forbid(unsafe_code)]
 
 mod decode;
 mod file;
 mod listing;
+mod opener;
 mod options;
+mod parallel;
+mod partitions;
+mod pattern;
+mod plan;
 mod reader;
+mod schema;
 mod splits;
 mod skip;
 mod store;
+mod table;
+mod time;
 
 use ferrule_sdk::prelude::*;
 
-use crate::file::{ParquetFile, Rules};
 use crate::reader::{Reader, Shared, Split};
-use crate::splits::Packing;
-use crate::store::Storage;
+use crate::table::Table;
 
 export!("native_parquet" => Parquet);
+
+const SETTINGS_OF_MODULES: &[&[&str]] = &[
+    file::Rules::SETTINGS,
+    listing::SETTINGS,
+    opener::SETTINGS,
+    options::SETTINGS,
+    partitions::SETTINGS,
+    partitions::TEXT_SETTINGS,
+    schema::SETTINGS,
+    splits::SETTINGS,
+    store::Storage::SETTINGS,
+];
 
 /// Reads and writes each check the options that are theirs.
 struct Parquet {
@@ -26,6 +48,11 @@ struct Parquet {
 }
 
 impl DataSource for Parquet {
+    const SETTINGS: &[&str] = {
+        const GATHERED: ([&str; 128], usize) = options::gather(SETTINGS_OF_MODULES);
+        GATHERED.0.split_at(GATHERED.1).0
+    };
+
     fn new(options: &Options) -> Result<Self> {
         let options = options.clone();
         Ok(Self { options })
@@ -34,12 +61,7 @@ impl DataSource for Parquet {
 
 impl InferSchema for Parquet {
     fn schema(&self) -> Result<Schema> {
-        let (storage, rules) = (Storage::new(&self.options)?, Rules::new(&self.options)?);
-        let files = listing::files(&storage, &options::paths(&self.options)?)?;
-        let file = files.first().context("there is no Parquet file")?;
-        (storage.open(file, None))
-            .and_then(|reader| ParquetFile::open(reader, &rules)?.schema())
-            .with_context(|| format!("cannot read {}", file.location))
+        schema::infer(&Table::discover(&self.options)?, &self.options)
     }
 }
 
@@ -47,6 +69,7 @@ impl BatchRead for Parquet {
     type State = Shared;
     type Partition = Vec<Split>;
 
+    /// Any column may turn out to be a partition column, or to have statistics in some file.
     fn uses_domain(&self, _: &Domain) -> bool {
         true
     }
@@ -56,28 +79,7 @@ impl BatchRead for Parquet {
     }
 
     fn plan(&self, scan: &Scan) -> Result<Plan<Shared, Vec<Split>>> {
-        let storage = Storage::new(&self.options)?;
-        let files = listing::files(&storage, &options::paths(&self.options)?)?;
-        let packing = Packing {
-            max_bytes: 128 << 20,
-            open_cost: 4 << 20,
-            min_tasks: 2,
-            max_tasks: None,
-        };
-        let tasks = packing.pack(&Vec::from_iter(files.iter().map(|file| file.length)));
-        let split = |piece: splits::Piece| Split {
-            file: files[piece.file].clone(),
-            bytes: piece.bytes,
-        };
-        let shared = Shared {
-            storage,
-            rules: Rules::new(&self.options)?,
-            full_schema: scan.full_schema.clone(),
-            domains: scan.domains.clone(),
-            limit: scan.limit,
-        };
-        let task = |pieces: Vec<_>| pieces.into_iter().map(split).collect();
-        Ok(Plan::new(shared, tasks.into_iter().map(task)))
+        plan::plan(scan, &self.options)
     }
 
     fn read(
@@ -86,6 +88,6 @@ impl BatchRead for Parquet {
         schema: SchemaRef,
         task: Task,
     ) -> Result<impl Batches> {
-        Ok(Reader::new(shared, splits, schema, task))
+        Reader::new(shared, splits, &schema, task)
     }
 }

@@ -104,7 +104,7 @@ impl Rules {
         })
     }
 
-    pub(super) fn is_same_name(&self, left: &str, right: &str) -> bool {
+    pub fn is_same_name(&self, left: &str, right: &str) -> bool {
         if self.case_sensitive {
             left == right
         } else if left.is_ascii() && right.is_ascii() {
