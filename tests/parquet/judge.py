@@ -4,8 +4,13 @@ import contextlib
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+import pytest
+from py4j.protocol import Py4JJavaError
+from pyspark.errors import PySparkException
 from pyspark.sql import functions as F
 from support.errors import Containing, raises
+
+SPARK_ERRORS = (PySparkException, Py4JJavaError)
 
 MICROSECONDS = {
     "timestampFormat": "G yyyy-MM-dd HH:mm:ss.SSSSSS",
@@ -32,6 +37,12 @@ def assert_same(spark, path, schema=None, columns=("*",), **options):
     assert rows(ours) == rows(sparks), path
 
 
+def assert_both_fail(spark, path, *words, schema=None, **options):
+    assert_refused(spark, path, *words, schema=schema, **options)
+    with pytest.raises(SPARK_ERRORS):
+        load(spark, path, schema, "parquet", **options).collect()
+
+
 def assert_refused(spark, path, *words, schema=None, **options):
     with raises("NATIVE_DATA_SOURCE_ERROR", name="native_parquet", msg=Containing(*words)):
         load(spark, path, schema, **options).collect()
@@ -41,6 +52,13 @@ def write(path, options=None, **columns):
     path.parent.mkdir(parents=True, exist_ok=True)
     pq.write_table(pa.table(columns), path, **(options or {}))
     return path
+
+
+def tree(root, *names):
+    """A file for each name, whose one row has that name in the column `file`."""
+    for name in names:
+        write(root / name, file=[name])
+    return root
 
 
 @contextlib.contextmanager
