@@ -22,6 +22,8 @@ SEEDS = int(os.environ.get("FERRULE_PARQUET_SEEDS", "8"))
 JUDGE = {
     "parquet.filterPushdown": False,
     "parquet.enableVectorizedReader": False,
+    # The older classes cannot hold every date of a filter.
+    "datetime.java8API.enabled": True,
     "legacy.allowHashOnMapType": True,
     # Compiling each query would take longer than running it.
     "codegen.wholeStage": False,

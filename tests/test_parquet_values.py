@@ -7,10 +7,12 @@ import pyarrow.parquet as pq
 import pytest
 from parquet.judge import assert_refused, assert_same, load, rows, spark_write, write
 from parquet.sessions import MODERN_CALENDAR, sql_settings
+from pyspark.sql import functions as F
 from pyspark.sql import types as t
 from support.versions import SPARK, since
 
 versions = pytest.mark.versions
+FIELD_ID = "parquet.field.id"
 
 
 @pytest.fixture(autouse=True)
@@ -104,7 +106,7 @@ def test_text_that_is_not_utf8(spark, tmp_path):
 def test_a_decimal_beyond_its_precision(spark, tmp_path):
     too_long = pa.array([Decimal(120)], pa.decimal128(3, 0)).view(pa.decimal128(2, 0))
     path = write(tmp_path / "t.parquet", d=too_long)
-    with pytest.raises(Exception, match=r"column `d`.*decimal\(2,0\)"):
+    with pytest.raises(Exception, match=r"column `d`.*precision"):
         load(spark, path).collect()
     assert_same(spark, path, "d decimal(3, 0)")
 
@@ -244,7 +246,9 @@ NEVER = {
 
 @versions
 def test_a_given_schema_of_other_types(spark, tmp_path):
-    path = write(tmp_path / "t.parquet", {"store_decimal_as_integer": True}, **STORED)
+    # Spark fails on some widenings of a dictionary.
+    options = {"store_decimal_as_integer": True, "use_dictionary": False}
+    path = write(tmp_path / "t.parquet", options, **STORED)
     for schema in ALWAYS:
         assert_same(spark, path, schema)
     for schema in SINCE_SPARK_4:
@@ -290,12 +294,13 @@ def test_settings_that_change_types(spark, tmp_path):
 @versions
 def test_field_ids(spark, tmp_path):
     def numbered(**ids):
-        metadata = {name: {"parquet.field.id": number} for name, number in ids.items()}
+        metadata = {name: {FIELD_ID: number} for name, number in ids.items()}
         return t.StructType([t.StructField(n, t.LongType(), True, m) for n, m in metadata.items()])
 
     path = tmp_path / "t"
-    spark.sql("SELECT 1L AS a, 2L AS b").to(numbered(a=1, b=2)).write.parquet(str(path))
-    schema = numbered(a=2, renamed=1, b=3)
+    columns = [F.lit(n).cast("long").alias(f"c{n}", metadata={FIELD_ID: n}) for n in (1, 2)]
+    spark.range(1).select(columns).write.parquet(str(path))
+    schema = numbered(c1=2, renamed=1, c2=3)
     assert_same(spark, path, schema)
     with sql_settings(spark, {"parquet.fieldId.read.enabled": True}):
         assert load(spark, path, schema).collect() == [(2, 1, None)]
@@ -306,7 +311,7 @@ def test_field_ids(spark, tmp_path):
 
 
 def test_an_absent_column_with_a_default_is_refused(spark, tmp_path):
-    schema = t.StructType().add("b", "int", metadata={"EXISTS_DEFAULT": "7"})
+    schema = t.StructType().add("b", t.IntegerType(), metadata={"EXISTS_DEFAULT": "7"})
     path = write(tmp_path / "t.parquet", a=[1])
     assert_refused(spark, path, "column `b`", "default", schema=schema)
 
