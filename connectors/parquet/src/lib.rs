@@ -22,6 +22,7 @@ mod skip;
 mod store;
 mod table;
 mod time;
+mod write;
 
 use ferrule_sdk::prelude::*;
 
@@ -40,6 +41,7 @@ const SETTINGS_OF_MODULES: &[&[&str]] = &[
     schema::SETTINGS,
     splits::SETTINGS,
     store::Storage::SETTINGS,
+    write::SETTINGS,
 ];
 
 /// Reads and writes each check the options that are theirs.
