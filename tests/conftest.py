@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 import pyarrow as pa
 import pytest
+from parquet.s3 import seaweedfs
 from support.command import Command
 from support.hosted import Hosted
 from support.jvm import DIST, PATHS_SETTING, REPOSITORY, Jvm, fail_on_jni_complaint
@@ -242,3 +243,9 @@ def install(jvm, source_named, tmp_path):
     yield copy
     for path in installed:
         path.unlink()
+
+
+@pytest.fixture(scope="session")
+def s3(tmp_path_factory):
+    with seaweedfs(tmp_path_factory.mktemp("s3")) as server:
+        yield server

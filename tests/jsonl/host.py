@@ -15,6 +15,7 @@ from support.c_data import CArray, CSchema, exported
 from support.jvm import DIST
 from support.packages import MANIFEST
 
+SOURCE = "native_jsonl"  # A process may set another before its first call.
 SCHEMA = pa.schema({"id": pa.int64()})
 SINK = CFUNCTYPE(None, c_void_p, c_void_p, c_int64)
 
@@ -53,7 +54,7 @@ HOST = Struct.of(1, b"4.3.0", None, None)
 
 @functools.cache
 def table() -> int:
-    with zipfile.ZipFile(DIST / "native_jsonl.sparkpkg") as package:
+    with zipfile.ZipFile(DIST / f"{SOURCE}.sparkpkg") as package:
         [entry] = json.loads(package.read(MANIFEST))["libraries"].values()
         with tempfile.TemporaryDirectory() as folder:
             library = ctypes.CDLL(package.extract(entry, folder))
@@ -82,7 +83,7 @@ class Write:
         self._epoch = -1 if epoch is None else epoch
         self._handle, source, state = c_void_p(), c_void_p(), []
         option = (array_of(c_char_p, [text]) for text in (b"path", bytes(folder)))
-        call(CREATE, Struct.of(b"native_jsonl", *option, 1), byref(c_int64()), byref(source))
+        call(CREATE, Struct.of(SOURCE.encode(), *option, 1), byref(c_int64()), byref(source))
         info = Struct.of(int(mode == "overwrite"), None if epoch is None else query.encode())
         try:
             with exported(SCHEMA, CSchema) as schema:

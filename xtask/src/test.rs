@@ -1,5 +1,6 @@
 //! The tests: Rust's, and those on each real Spark.
 
+use std::env;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -52,6 +53,7 @@ pub fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
         }
         None => vec![(NEWEST_SPARK, None), (OLDEST_SPARK, None)],
     };
+    let s3_server = s3_server(workspace)?;
     let mut failed = Vec::new();
     for (spark, java) in runs {
         let name = format!(
@@ -62,6 +64,7 @@ pub fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
         eprintln!("Testing with {name}");
         let mut pytest = Python::with_spark(workspace, spark)?
             .module("pytest")
+            .env("WEED", &s3_server)
             .args(["-c", "tests/pytest.ini", "tests"]);
         if spark != NEWEST_SPARK || java.is_some_and(|java| java != OLDEST_JAVA) {
             pytest = pytest.args(["-m", "versions"]);
@@ -101,12 +104,32 @@ fn jdk(workspace: &Workspace, version: u32) -> Result<PathBuf> {
     if let Some(home) = known.find(|home| is_wanted(home)) {
         return Ok(home);
     }
-    let package = format!("openjdk={version}");
-    cmd!(
-        shell,
-        "micromamba create --quiet --yes --prefix {prefix} --channel conda-forge {package}"
-    )
-    .run()
-    .with_context(|| format!("found no JDK {version}: set {variable}, or install micromamba"))?;
+    install(workspace, &prefix, &format!("openjdk={version}"))
+        .with_context(|| format!("found no JDK {version}: set {variable}, or install micromamba"))?;
     Ok(downloaded)
+}
+
+/// The SeaweedFS that `WEED` names, or the one on `PATH`, or else conda-forge's.
+fn s3_server(workspace: &Workspace) -> Result<PathBuf> {
+    let shell = &workspace.shell;
+    let prefix = workspace.target.join("seaweedfs");
+    let downloaded = prefix.join("bin/weed");
+    let path = shell.var_os("PATH").unwrap_or_default();
+    let mut known = (shell.var_os("WEED").map(PathBuf::from).into_iter())
+        .chain(env::split_paths(&path).map(|folder| folder.join("weed")))
+        .chain([downloaded.clone()]);
+    if let Some(program) = known.find(|program| program.is_file()) {
+        return Ok(program);
+    }
+    install(workspace, &prefix, "seaweedfs=4.18")
+        .context("found no S3 server: put SeaweedFS's `weed` on PATH, or install micromamba")?;
+    Ok(downloaded)
+}
+
+fn install(workspace: &Workspace, prefix: &Path, package: &str) -> Result<()> {
+    let create = cmd!(
+        workspace.shell,
+        "micromamba create --quiet --yes --prefix {prefix} --channel conda-forge {package}"
+    );
+    Ok(create.run()?)
 }
