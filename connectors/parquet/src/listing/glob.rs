@@ -107,7 +107,7 @@ fn descend(storage: &Storage, base: &Location, globs: Vec<Glob>) -> Result<Vec<E
             let children = parallel::map(&folders, |folder| storage.entry(&folder.child(name)))?;
             children.into_iter().flatten().collect()
         } else {
-            let children = storage.list(&folders)?.into_iter().flatten();
+            let children = crate::write::list_committed(storage, &folders)?.into_iter().flatten();
             let matches = |entry: &Entry| {
                 let location = super::location_of(entry);
                 glob.matches(location.name()) && !super::is_checksum(location)

@@ -65,7 +65,7 @@ impl<'a> Walk<'a> {
     }
 
     fn list(&self, folders: &[Location]) -> Result<Vec<Vec<Entry>>> {
-        match (self.opener.storage.list(folders), folders) {
+        match (crate::write::list_committed(&self.opener.storage, folders), folders) {
             (Ok(contents), _) => Ok(contents),
             (Err(_), [folder]) if self.opener.ignores_as_missing(folder) => Ok(vec![Vec::new()]),
             (Err(error), [folder]) => Err(error.context(cannot_read(folder))),

@@ -113,9 +113,16 @@ pub fn list(storage: &Storage, folder: &Location) -> Result<Vec<Entry>> {
     Ok(storage.list(slice::from_ref(folder))?.remove(0))
 }
 
-/// Of the `entries` that were listed in `folder`, those that count: without the new files of writes
-/// that have not committed, and without the old files of those that have.
-pub fn committed(
+/// What counts in each folder: without the new files of writes that have not committed, and without
+/// the old files of those that have.
+pub fn list_committed(storage: &Storage, folders: &[Location]) -> Result<Vec<Vec<Entry>>> {
+    let listings = folders.iter().zip(storage.list(folders)?);
+    listings
+        .map(|(folder, entries)| committed(storage, folder, entries))
+        .collect()
+}
+
+fn committed(
     storage: &Storage,
     folder: &Location,
     mut entries: Vec<Entry>,

@@ -18,7 +18,7 @@ use uuid::Uuid;
 
 use self::commit::Commit;
 use self::format::Format;
-pub use self::journal::committed;
+pub use self::journal::list_committed;
 use self::part::PartWriter;
 use crate::store::{Entry, Location, Staged, Storage};
 use crate::{Parquet, options};

@@ -43,7 +43,7 @@ fn ids(folder: &Path) -> Result<Vec<i64>> {
     let storage = Storage::new(&Options::default())?;
     let folder = storage.locate(folder.to_str().unwrap())?;
     let mut ids = Vec::new();
-    for entry in committed(&storage, &folder, journal::list(&storage, &folder)?)? {
+    for entry in list_committed(&storage, &[folder])?.remove(0) {
         match entry {
             Entry::File(file) if file.location.name().starts_with("part-") => {
                 let whole = 0..file.length;
