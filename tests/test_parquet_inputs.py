@@ -171,6 +171,7 @@ def test_the_folder_of_a_streaming_sink(spark, tmp_path, checkpoint, set_conf):
     assert names(load(spark, out)) == ["0", "1", "2"]
     assert_same(spark, out)
     assert_same(spark, out, "p string, file string")
+    assert_same(spark, out, "file string")
     assert_same(spark, out / "*")
     shutil.copytree(out, tmp_path / "moved")
     assert_refused(spark, tmp_path / "moved", "another folder", "ignoreMetadata")

@@ -15,6 +15,7 @@ from parquet.judge import (
     write,
 )
 from pyspark.sql import functions as F
+from support.errors import Containing, raises
 from support.jvm import DIST
 from support.versions import since
 
@@ -118,9 +119,22 @@ def test_doubtful_text_is_refused(spark, tmp_path, text, given):
 def test_a_given_schema(spark, tmp_path):
     tree(tmp_path, "a=1/b=2/x")
     assert_same(spark, tmp_path, "FILE string, absent int, A string, B double")
-    assert_same(spark, tmp_path, "a int, b int")
-    for schema in ("file string", "a int, b int, file string", "file string, b int, a int"):
-        assert_refused(spark, tmp_path, "must end with", "`a`, `b`", schema=schema)
+    for schema in (
+        "a int, b int",
+        "file string",
+        "B long, file string, a int",
+        "a string, file string",
+    ):
+        assert_same(spark, tmp_path, schema)
+
+
+@since(4, 0)
+def test_a_table_must_declare_its_partition_columns_last(spark, tmp_path, create):
+    create(
+        "TABLE people (a int, file string) USING native_parquet", {"path": tree(tmp_path, "a=1/x")}
+    )
+    with raises("NATIVE_DATA_SOURCE_ERROR", msg=Containing("must end with", "`a`")):
+        spark.table("people").collect()
 
 
 def test_a_column_in_the_files_and_the_path(spark, tmp_path, set_conf):

@@ -17,8 +17,8 @@ mod pattern;
 mod plan;
 mod reader;
 mod schema;
-mod splits;
 mod skip;
+mod splits;
 mod store;
 mod table;
 mod time;
@@ -64,6 +64,12 @@ impl DataSource for Parquet {
 impl InferSchema for Parquet {
     fn schema(&self) -> Result<Schema> {
         schema::infer(&Table::discover(&self.options)?, &self.options)
+    }
+}
+
+impl CompleteSchema for Parquet {
+    fn complete_schema(&self, given: &Schema) -> Result<Schema> {
+        schema::complete(&Table::discover(&self.options)?, given)
     }
 }
 

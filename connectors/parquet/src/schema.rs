@@ -24,10 +24,28 @@ pub fn infer(table: &Table, options: &Options) -> Result<Schema> {
     let stored = of_files(table, options)?;
     let stored = stored.with_context(|| format!("cannot infer a schema: {}", table.why_empty()))?;
     let mut fields = stored.fields().to_vec();
-    for partition in table.layout.fields()? {
-        match position(table, &stored, partition.name()) {
-            Some(index) => fields[index] = partition.into(),
-            None => fields.push(partition.into()),
+    for (column, name) in table.layout.names.iter().enumerate() {
+        let partition = table.layout.field(column)?.into();
+        match position(table, &stored, name) {
+            Some(index) => fields[index] = partition,
+            None => fields.push(partition),
+        }
+    }
+    Ok(Schema::new(fields))
+}
+
+/// A schema that the user gave, with all partition columns at its end. In the folder of a streaming
+/// sink, Spark adds those that are missing but moves none.
+pub fn complete(table: &Table, given: &Schema) -> Result<Schema> {
+    let mut fields = given.fields().to_vec();
+    for (column, name) in table.layout.names.iter().enumerate() {
+        match position(table, given, name).map(|index| &given.fields()[index]) {
+            Some(_) if table.listing.is_from_log => {}
+            Some(field) => {
+                fields.retain(|other| other.name() != field.name());
+                fields.push(field.clone());
+            }
+            None => fields.push(table.layout.field(column)?.into()),
         }
     }
     Ok(Schema::new(fields))
@@ -77,8 +95,8 @@ fn candidates(table: &Table) -> [Vec<&DataFile>; 3] {
 
 /// The partition columns as `schema` has them, in the order of the folders.
 ///
-/// Spark's reader puts them at the end of a schema that the user gave, even if they were not in it.
-/// A source cannot change such a schema, so it must be in that form already.
+/// A catalog table's columns do not pass through [`complete`]. If that would have changed them, the
+/// table would differ from one of Spark's with the same definition.
 pub fn partition_fields<'a>(
     table: &Table,
     schema: &'a Schema,
@@ -100,8 +118,8 @@ pub fn partition_fields<'a>(
             Ok(positions.iter().map(|&it| schema.field(it)).collect())
         }
         _ => bail!(
-            "the schema must end with the partition columns, in this order: `{}`; Spark's own \
-             reader would put them there",
+            "the schema must end with the partition columns, in this order: `{}`; create the \
+             table or load the folder again",
             names.join("`, `")
         ),
     }

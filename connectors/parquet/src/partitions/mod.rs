@@ -115,10 +115,9 @@ impl Layout {
         Ok(())
     }
 
-    /// The partition columns with the types that Spark infers.
-    pub fn fields(&self) -> Result<Vec<Field>> {
-        let field = |(column, name)| Ok(Field::new(name, self.infer(column)?, true));
-        self.names.iter().enumerate().map(field).collect()
+    /// The partition column at this position, with the type that Spark infers.
+    pub fn field(&self, column: usize) -> Result<Field> {
+        Ok(Field::new(&self.names[column], self.infer(column)?, true))
     }
 
     fn infer(&self, column: usize) -> Result<DataType> {
