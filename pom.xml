@@ -48,7 +48,6 @@
           <compilerArgs>
             <!-- `path` complains of Class-Path entries in Spark's dependencies. -->
             <arg>-Xlint:all,-path</arg>
-            <arg>-Werror</arg>
           </compilerArgs>
         </configuration>
       </plugin>
@@ -70,4 +69,27 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- Only this compiler can be kept from warning of sun.misc.Unsafe, so only it is strict. -->
+    <profile>
+      <id>strict</id>
+      <activation>
+        <jdk>17</jdk>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <configuration>
+              <compilerArgs combine.children="append">
+                <arg>-XDignore.symbol.file</arg>
+                <arg>-Werror</arg>
+              </compilerArgs>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -1,14 +1,12 @@
 package dev.ferrule.spark.compat;
 
-import static java.lang.invoke.MethodType.methodType;
-
-import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Set;
 import org.apache.spark.unsafe.types.UTF8String;
+import sun.misc.Unsafe;
 
 /**
  * Makes the same strings as {@code UTF8String.fromAddress(null, address, length)}, several times
@@ -16,63 +14,83 @@ import org.apache.spark.unsafe.types.UTF8String;
  *
  * <p>In Spark 4 the constructor resets four volatile caches, and each of those writes is a memory
  * fence. This sets the same fields with plain writes, which is safe for an object that no other
- * thread has seen.
+ * thread has seen. Method handles could do that too, but a few of them use up the JIT's budget for
+ * inlining in Spark's generated loops.
  */
 public final class StringViews {
-  /** The fields that start out the same in every string. */
-  private static final Set<String> CACHES =
-      Set.of("numChars", "isValid", "numBytesValid", "isFullAscii");
+  private static final Unsafe UNSAFE = unsafe();
+  private static final Map<String, Long> FIELDS = fields();
 
-  /** {@code (long, int) -> UTF8String}. The JIT inlines it all, and can remove the allocation. */
-  private static final MethodHandle FACTORY = factory();
+  /** Any other class gets its constructor. */
+  private static final boolean HAS_CACHES =
+      FIELDS
+          .keySet()
+          .equals(
+              Set.of(
+                  "base",
+                  "offset",
+                  "numBytes",
+                  "numChars",
+                  "isValid",
+                  "numBytesValid",
+                  "isFullAscii"));
+
+  private static final long OFFSET = field("offset");
+  private static final long NUM_BYTES = field("numBytes");
+  private static final long NUM_CHARS = field("numChars");
+  private static final long IS_VALID = field("isValid");
+  private static final long NUM_BYTES_VALID = field("numBytesValid");
+  private static final long IS_FULL_ASCII = field("isFullAscii");
+
+  // What the caches hold in a new string.
+  private static final UTF8String FRESH = UTF8String.fromAddress(null, 0, 0);
+  private static final int NO_CHARS = HAS_CACHES ? UNSAFE.getInt(FRESH, NUM_CHARS) : 0;
+  private static final int NO_BYTES_VALID = HAS_CACHES ? UNSAFE.getInt(FRESH, NUM_BYTES_VALID) : 0;
+  private static final Object NO_VALIDITY = HAS_CACHES ? UNSAFE.getObject(FRESH, IS_VALID) : null;
+  private static final Object NO_ASCII = HAS_CACHES ? UNSAFE.getObject(FRESH, IS_FULL_ASCII) : null;
 
   private StringViews() {}
 
+  /** The JIT inlines it all, and can remove the allocation. */
   public static UTF8String of(long address, int length) {
+    if (!HAS_CACHES) {
+      return UTF8String.fromAddress(null, address, length);
+    }
     try {
-      return FACTORY == null
-          ? UTF8String.fromAddress(null, address, length)
-          : (UTF8String) FACTORY.invokeExact(address, length);
-    } catch (Throwable e) {
+      UTF8String string = (UTF8String) UNSAFE.allocateInstance(UTF8String.class);
+      UNSAFE.putObject(string, IS_VALID, NO_VALIDITY);
+      UNSAFE.putObject(string, IS_FULL_ASCII, NO_ASCII);
+      UNSAFE.putInt(string, NUM_CHARS, NO_CHARS);
+      UNSAFE.putInt(string, NUM_BYTES_VALID, NO_BYTES_VALID);
+      UNSAFE.putLong(string, OFFSET, address);
+      UNSAFE.putInt(string, NUM_BYTES, length);
+      return string;
+    } catch (InstantiationException e) {
       throw new IllegalStateException(e);
     }
   }
 
-  /** Returns null if the class is not as known, and so needs its constructor. */
-  private static MethodHandle factory() {
-    try {
-      MethodHandle fill = MethodHandles.identity(UTF8String.class);
-      fill = MethodHandles.dropArguments(fill, 1, long.class, int.class);
-      UTF8String fresh = UTF8String.fromAddress(null, 0, 0);
-      MethodHandles.Lookup lookup =
-          MethodHandles.privateLookupIn(UTF8String.class, MethodHandles.lookup());
-      for (Field field : UTF8String.class.getDeclaredFields()) {
-        if (Modifier.isStatic(field.getModifiers()) || field.getName().equals("base")) {
-          continue;
-        }
-        VarHandle variable = lookup.unreflectVarHandle(field);
-        MethodHandle set = variable.toMethodHandle(VarHandle.AccessMode.SET);
-        if (field.getName().equals("numBytes")) {
-          set = MethodHandles.dropArguments(set, 1, long.class);
-        } else if (CACHES.contains(field.getName())) {
-          set = MethodHandles.insertArguments(set, 1, (Object) variable.get(fresh));
-        } else if (!field.getName().equals("offset")) {
-          return null;
-        }
-        fill = MethodHandles.foldArguments(fill, set);
-      }
-      return MethodHandles.foldArguments(fill, allocator());
-    } catch (ReflectiveOperationException | RuntimeException e) {
-      return null;
-    }
+  private static long field(String name) {
+    return FIELDS.getOrDefault(name, 0L);
   }
 
-  private static MethodHandle allocator() throws ReflectiveOperationException {
-    Field unsafe = Class.forName("sun.misc.Unsafe").getDeclaredField("theUnsafe");
-    unsafe.setAccessible(true);
-    return MethodHandles.publicLookup()
-        .bind(unsafe.get(null), "allocateInstance", methodType(Object.class, Class.class))
-        .bindTo(UTF8String.class)
-        .asType(methodType(UTF8String.class));
+  private static Map<String, Long> fields() {
+    Map<String, Long> offsets = new HashMap<>();
+    for (Field field : UTF8String.class.getDeclaredFields()) {
+      if (!Modifier.isStatic(field.getModifiers())) {
+        offsets.put(field.getName(), UNSAFE.objectFieldOffset(field));
+      }
+    }
+    return offsets;
+  }
+
+  private static Unsafe unsafe() {
+    try {
+      Field instance = Unsafe.class.getDeclaredField("theUnsafe");
+      instance.setAccessible(true);
+      return (Unsafe) instance.get(null);
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException(e);
+    }
   }
 }
