@@ -5,7 +5,7 @@ use std::slice;
 
 use ferrule_sdk::{Options, Result, log};
 
-use crate::listing::{FileFilter, Folder, Listing, holds_rows, location_of};
+use crate::listing::{FileFilter, Folder, Listing, holds_rows};
 use crate::opener::Opener;
 use crate::options;
 use crate::partitions::{Layout, Partition};
@@ -81,8 +81,8 @@ impl Table {
     pub fn why_empty(&self) -> String {
         let place = match &*self.listing.roots {
             [] => "outside `_spark_metadata`".into(),
-            [root] => format!("at {}", location_of(root)),
-            [root, ..] => format!("at {} or the other paths", location_of(root)),
+            [root] => format!("at {}", root.location()),
+            [root, ..] => format!("at {} or the other paths", root.location()),
         };
         format!(
             "there is no Parquet file {place} (hidden and empty files do not count, and a folder \

@@ -6,6 +6,7 @@ use regex_lite::{Regex, escape};
 use crate::parallel;
 use crate::pattern::pattern;
 use crate::store::{Entry, Location, Storage};
+use crate::write::list_committed;
 
 /// A pattern for one name.
 pub struct Glob {
@@ -107,9 +108,9 @@ fn descend(storage: &Storage, base: &Location, globs: Vec<Glob>) -> Result<Vec<E
             let children = parallel::map(&folders, |folder| storage.entry(&folder.child(name)))?;
             children.into_iter().flatten().collect()
         } else {
-            let children = crate::write::list_committed(storage, &folders)?.into_iter().flatten();
+            let children = list_committed(storage, &folders)?.into_iter().flatten();
             let matches = |entry: &Entry| {
-                let location = super::location_of(entry);
+                let location = entry.location();
                 glob.matches(location.name()) && !super::is_checksum(location)
             };
             children.filter(matches).collect()

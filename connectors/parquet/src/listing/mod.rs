@@ -64,16 +64,9 @@ fn resolve(opener: &Opener, path: &str) -> Result<Vec<Entry>> {
     let found = glob::resolve(&opener.storage, &location);
     let mut found = found.with_context(|| cannot_read(&location))?;
     ensure!(!found.is_empty(), "path does not exist: {location}");
-    found.retain(|root| ancestors(location_of(root)).all(|it| it.name() != stream_log::FOLDER));
-    found.sort_by_cached_key(|root| location_of(root).to_string());
+    found.retain(|root| ancestors(root.location()).all(|it| it.name() != stream_log::FOLDER));
+    found.sort_by_cached_key(|root| root.location().to_string());
     Ok(found)
-}
-
-pub fn location_of(entry: &Entry) -> &Location {
-    match entry {
-        Entry::File(file) => &file.location,
-        Entry::Folder(folder) => folder,
-    }
 }
 
 /// From `location` itself up to the root.

@@ -6,10 +6,11 @@ use std::{iter, mem, slice};
 use ferrule_sdk::{Result, bail, ensure};
 
 use super::filter::Hidden;
-use super::{Folder, ancestors, is_checksum, location_of, stream_log};
+use super::{Folder, ancestors, is_checksum, stream_log};
 use crate::opener::{Opener, cannot_read};
 use crate::parallel;
 use crate::store::{DataFile, Entry, Location};
+use crate::write::list_committed;
 
 /// Lists a tree level by level, so that a store gets many folders to list at once.
 pub struct Walk<'a> {
@@ -47,7 +48,7 @@ impl<'a> Walk<'a> {
             for (folder, entries) in iter::zip(mem::take(&mut level), contents) {
                 let files = self.files.entry(folder).or_default();
                 for entry in entries {
-                    let location = location_of(&entry);
+                    let location = entry.location();
                     if location.name() == stream_log::FOLDER {
                         self.logs.push(location.clone());
                     }
@@ -65,7 +66,7 @@ impl<'a> Walk<'a> {
     }
 
     fn list(&self, folders: &[Location]) -> Result<Vec<Vec<Entry>>> {
-        match (crate::write::list_committed(&self.opener.storage, folders), folders) {
+        match (list_committed(&self.opener.storage, folders), folders) {
             (Ok(contents), _) => Ok(contents),
             (Err(_), [folder]) if self.opener.ignores_as_missing(folder) => Ok(vec![Vec::new()]),
             (Err(error), [folder]) => Err(error.context(cannot_read(folder))),

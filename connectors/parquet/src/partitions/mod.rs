@@ -14,7 +14,7 @@ pub use self::constant::constant;
 use self::text::Dialect;
 pub use self::text::SETTINGS as TEXT_SETTINGS;
 use crate::file::Rules;
-use crate::listing::{Listing, ancestors, holds_rows, location_of};
+use crate::listing::{Listing, ancestors, holds_rows};
 use crate::opener::Opener;
 use crate::options::{flag, spark_is_at_least};
 use crate::store::{Entry, Location};
@@ -172,7 +172,7 @@ fn base_paths(listing: &Listing, opener: &Opener, options: &Options) -> Result<H
         matches!(opener.storage.entry(&base)?, Some(Entry::Folder(_))),
         "option `basePath` names {base}, which is not a folder"
     );
-    for root in listing.roots.iter().map(location_of) {
+    for root in listing.roots.iter().map(Entry::location) {
         ensure!(
             ancestors(root).any(|it| it == base),
             "option `basePath` names {base}, which does not hold {root}"
