@@ -57,7 +57,9 @@ def test_each_step_on_a_disk(without_jvm, spark, tmp_path, mode, by):
     outcomes = {}
     for step in itertools.count(1):
         folder = fill(tmp_path / str(step), mode)
-        work = partial(interrupted, partial(driver.write, folder, NEW, mode), f"* {folder}*", step, by)
+        work = partial(
+            interrupted, partial(driver.write, folder, NEW, mode), f"* {folder}*", step, by
+        )
         outcomes[folder] = without_jvm.call(lambda _, work=work: work())
         if outcomes[folder] == Outcome.UNDISTURBED:
             break

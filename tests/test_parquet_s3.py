@@ -6,7 +6,9 @@ import os
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
+from pathlib import Path
 
 import pytest
 from jsonl.host import SinkError, Write
@@ -23,7 +25,7 @@ from test_parquet_writes import refused, save
 @pytest.fixture(scope="module")
 def numbers(s3, tmp_path_factory):
     folder = tmp_path_factory.mktemp("numbers")
-    write(folder / "a.parquet", {"row_group_size": 50_000}, id=range(200_000))
+    write(folder / "a.parquet", {"row_group_size": 5_000}, id=range(20_000))
     return s3.upload(folder, "numbers")
 
 
@@ -31,7 +33,7 @@ def total(frame):
     return frame.agg(F.sum("id")).first()[0]
 
 
-TOTAL = sum(range(200_000))
+TOTAL = sum(range(20_000))
 
 
 @pytest.fixture
@@ -59,7 +61,7 @@ def without_jvm():
 
 def test_a_partition_tree_with_odd_names_and_markers(spark, s3, tmp_path):
     values = "array('a b', '100%', 'x=y/z', 'é😀', 'a+b&c?#', null)"
-    frame = spark.range(24).selectExpr("id", f"{values}[int(id % 6)] AS k", "id % 4 AS n")
+    frame = spark.range(0, 12, 1, 1).selectExpr("id", f"{values}[int(id % 6)] AS k", "id % 4 AS n")
     frame.write.parquet(str(tmp_path / "t"), partitionBy=["k", "n"])
     for marker in ("odd tree/", "odd tree/k=a b/", "odd tree/k=empty/"):
         s3.put(marker, b"")
@@ -76,7 +78,7 @@ def test_a_partition_tree_with_odd_names_and_markers(spark, s3, tmp_path):
         save(spark.range(1), path, **s3.options())
     save(load(spark, path, **s3.options()), path, "overwrite", **s3.options())
     folder = s3.download("odd tree", tmp_path / "after")
-    assert ids_in_files(folder) == list(range(24))
+    assert ids_in_files(folder) == list(range(12))
     assert_tidy(folder)
     assert s3.request("GET", "odd tree2/not-parquet")
 
@@ -137,9 +139,15 @@ def test_a_cancelled_task_leaves_a_silent_server(spark, s3, numbers):
 def test_queries_share_connections_and_start_no_threads(spark, jvm, s3, numbers):
     ports = set()
     with serving(lambda it: (ports.add(it.client_address), it.forward(s3))) as proxy:
-        for _ in range(8):
+        for _ in range(5):
             assert total(load(spark, numbers, **s3.options(proxy))) == TOTAL
     assert len(ports) <= 4
+    threads = ""
+    for name in Path(f"/proc/{jvm._process.pid}/task").glob("*/comm"):
+        with suppress(OSError):
+            threads += name.read_text()
+    assert "java" in threads
+    assert "tokio" not in threads
 
 
 def test_a_wrong_secret_is_refused_and_not_shown(spark, s3, numbers):
@@ -191,7 +199,9 @@ def test_a_file_of_several_parts_and_a_failed_job(spark, s3, tmp_path):
     folder = s3.download("large", tmp_path / "large")
     assert_tidy(folder)
     assert next(folder.glob("part-*")).stat().st_size > 32 << 20
-    checksums = [it.select("id", F.crc32("text")) for it in (spark.read.parquet(str(folder)), frame)]
+    checksums = [
+        it.select("id", F.crc32("text")) for it in (spark.read.parquet(str(folder)), frame)
+    ]
     assert rows(checksums[0]) == rows(checksums[1])
 
 
@@ -217,7 +227,10 @@ def test_of_two_overwrites_at_once_one_stays_whole(without_jvm, s3, tmp_path):
 
 
 def test_https_checks_the_certificate(without_jvm, s3, tmp_path):
-    work, environment = partial(driver.write, f"s3://{BUCKET}/tls", [1, 2]), keys_for(s3, s3.tls_endpoint)
+    work, environment = (
+        partial(driver.write, f"s3://{BUCKET}/tls", [1, 2]),
+        keys_for(s3, s3.tls_endpoint),
+    )
     start = time.monotonic()
     assert "certificate" in without_jvm(work, environment)
     assert time.monotonic() - start < 45

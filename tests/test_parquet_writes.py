@@ -8,6 +8,8 @@ from parquet.driver import assert_tidy, ids_in_files
 from parquet.judge import load, rows
 from pyspark.sql import functions as F
 from support.errors import Containing, raises
+from support.jvm import DIST
+from test_command_check import having, only, verdicts
 
 VALUES = [
     *("true", "-128Y", "32767S", "-2147483648", "9223372036854775807L", "float('nan')", "-0.0D"),
@@ -68,7 +70,11 @@ def test_the_types_of_newer_sparks(spark, tmp_path, set_conf):
     if spark.version < "4.1":
         pytest.skip("Spark has no time type yet")
     set_conf("spark.sql.timeType.enabled", "true")
-    values = ["parse_json('{\"a\": [1]}')", "array(TIME'01:02:03.000004')", "'a' COLLATE UTF8_LCASE"]
+    values = [
+        "parse_json('{\"a\": [1]}')",
+        "array(TIME'01:02:03.000004')",
+        "'a' COLLATE UTF8_LCASE",
+    ]
     frame = with_nulls(spark, values)
     assert_reads_back(spark, frame, save(frame, tmp_path), "parquet")
 
@@ -185,3 +191,9 @@ def test_appends_at_the_same_time(spark, tmp_path):
         list(pool.map(lambda n: save(spark.range(n * 5, n * 5 + 5), tmp_path / "new"), range(6)))
     assert ids_in_files(tmp_path / "new") == list(range(30))
     assert_tidy(tmp_path / "new")
+
+
+def test_ferrule_check_passes_the_writes(command, tmp_path):
+    checks = ["write", "abort", "overwrite"]
+    arguments = [DIST / "native_parquet.sparkpkg", f"--scratch=path={tmp_path}/out", only(*checks)]
+    assert set(checks) <= set(having("passed", verdicts(command, *arguments)))

@@ -40,8 +40,15 @@ class S3:
     def request(self, method: str, key: str = "", body: bytes = b"", **query: str) -> bytes:
         path = quote(f"/{BUCKET}/{key}")
         pairs = "&".join(f"{k.replace('_', '-')}={quote(v, '')}" for k, v in sorted(query.items()))
-        now, digest = time.strftime("%Y%m%dT%H%M%SZ", time.gmtime()), hashlib.sha256(body).hexdigest()
-        headers = {"host": f"127.0.0.1:{self.port}", "x-amz-content-sha256": digest, "x-amz-date": now}
+        now, digest = (
+            time.strftime("%Y%m%dT%H%M%SZ", time.gmtime()),
+            hashlib.sha256(body).hexdigest(),
+        )
+        headers = {
+            "host": f"127.0.0.1:{self.port}",
+            "x-amz-content-sha256": digest,
+            "x-amz-date": now,
+        }
         names, scope = ";".join(headers), f"{now[:8]}/us-east-1/s3/aws4_request"
         lines = "".join(f"{name}:{value}\n" for name, value in headers.items())
         request = hashlib.sha256(f"{method}\n{path}\n{pairs}\n{lines}\n{names}\n{digest}".encode())

@@ -104,8 +104,9 @@ fn jdk(workspace: &Workspace, version: u32) -> Result<PathBuf> {
     if let Some(home) = known.find(|home| is_wanted(home)) {
         return Ok(home);
     }
-    install(workspace, &prefix, &format!("openjdk={version}"))
-        .with_context(|| format!("found no JDK {version}: set {variable}, or install micromamba"))?;
+    install(workspace, &prefix, &format!("openjdk={version}")).with_context(|| {
+        format!("found no JDK {version}: set {variable}, or install micromamba")
+    })?;
     Ok(downloaded)
 }
 

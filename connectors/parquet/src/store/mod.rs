@@ -80,7 +80,10 @@ impl Storage {
     /// All that is directly in each folder, hidden or not, in any order. A store lists many at once.
     pub fn list(&self, folders: &[Location]) -> Result<Vec<Vec<Entry>>> {
         let mut listings = Vec::with_capacity(folders.len());
-        let share_a_bucket = |a: &Location, b: &Location| matches!((&a.0, &b.0), (Place::S3(a), Place::S3(b)) if a.bucket == b.bucket);
+        let share_a_bucket = |a: &Location, b: &Location| {
+            let objects = a.object().zip(b.object());
+            objects.is_some_and(|(a, b)| a.bucket == b.bucket)
+        };
         for run in folders.chunk_by(share_a_bucket) {
             let failed = || format!("cannot list {}", run[0]);
             match &run[0].0 {

@@ -14,6 +14,14 @@ const FIXED: &[(&str, &str)] = &[
     ("spark.sql.parquet.writeLegacyFormat", "false"),
     ("spark.sql.parquet.datetimeRebaseModeInWrite", "CORRECTED"),
     ("spark.sql.parquet.int96RebaseModeInWrite", "CORRECTED"),
+    (
+        "spark.sql.legacy.parquet.datetimeRebaseModeInWrite",
+        "CORRECTED",
+    ),
+    (
+        "spark.sql.legacy.parquet.int96RebaseModeInWrite",
+        "CORRECTED",
+    ),
     ("parquet.bloom.filter.enabled", "false"),
     ("parquet.enable.summary-metadata", "false"),
     ("parquet.summary.metadata.level", "NONE"),
@@ -173,6 +181,8 @@ fn refuse_unsupported(options: &Options) -> Result<()> {
     let all = (options.iter().chain(options.session().iter())).chain(options.hadoop().iter());
     for (key, _) in all.filter(|(key, _)| key.starts_with("parquet.")) {
         let is_supported = match key {
+            // It is for one column.
+            _ if key.contains('#') => false,
             "parquet.enable.dictionary" => true,
             "parquet.writer.version" => matches!(text(options, key), Some("v1" | "PARQUET_1_0")),
             _ => {

@@ -122,11 +122,7 @@ pub fn list_committed(storage: &Storage, folders: &[Location]) -> Result<Vec<Vec
         .collect()
 }
 
-fn committed(
-    storage: &Storage,
-    folder: &Location,
-    mut entries: Vec<Entry>,
-) -> Result<Vec<Entry>> {
+fn committed(storage: &Storage, folder: &Location, mut entries: Vec<Entry>) -> Result<Vec<Entry>> {
     let mut known_commits = BTreeSet::new();
     for _ in 0..MAX_LISTINGS {
         let (mut journals, mut is_current) = (Vec::new(), true);

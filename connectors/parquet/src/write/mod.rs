@@ -29,6 +29,7 @@ pub const SETTINGS: &[&str] = &[
     "mapreduce.fileoutputcommitter.marksuccessfuljobs",
     "parquet.",
     "spark.sql.files.maxRecordsPerFile",
+    "spark.sql.legacy.parquet.",
     "spark.sql.parquet.",
 ];
 

@@ -13,6 +13,7 @@ use ferrule_sdk::{Context, Error, Result, Task, anyhow};
 use object_store::aws::{
     AmazonS3, AmazonS3Builder, AmazonS3ConfigKey as Key, resolve_bucket_region,
 };
+use object_store::client::HttpError;
 use object_store::{BackoffConfig, Certificate, ClientOptions, RetryConfig};
 use regex_lite::Regex;
 use tokio::runtime::{self, Runtime};
@@ -20,6 +21,7 @@ use tokio::time::timeout;
 
 use super::config::Config;
 
+const MAX_RETRIES: usize = 8;
 const MAX_IDLE_CLIENTS: usize = 64;
 const MAX_IDLE_TIME: Duration = Duration::from_secs(300);
 const CANCELLATION_CHECK: Duration = Duration::from_millis(50);
@@ -50,6 +52,22 @@ pub fn run<T>(
         Ok(result)
     };
     attempt().map_err(|error| without_secrets(&error, config))
+}
+
+/// Repeats a listing whose answer broke off, which is the one failure that the client does not retry.
+pub async fn listing<T, F>(list: impl Fn() -> F) -> object_store::Result<T>
+where
+    F: Future<Output = object_store::Result<T>>,
+{
+    for _ in 0..MAX_RETRIES {
+        match list().await {
+            // After the client's own retries, the cause lies deeper.
+            Err(object_store::Error::Generic { source, .. })
+                if source.source().is_some_and(|it| it.is::<HttpError>()) => {}
+            result => return result,
+        }
+    }
+    list().await
 }
 
 fn take_idle(config: &Config) -> Option<Client> {
@@ -105,7 +123,7 @@ fn connect(config: &Config, task: Option<&Task>) -> Result<Client> {
             max_backoff: Duration::from_secs(5),
             ..BackoffConfig::default()
         },
-        max_retries: 8,
+        max_retries: MAX_RETRIES,
         retry_timeout: Duration::from_secs(60),
     });
     for (key, value) in &config.values {

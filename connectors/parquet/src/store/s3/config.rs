@@ -160,24 +160,28 @@ fn region(
 
     let given = settings.text("endpoint.region")?.map(str::to_owned);
     let Some(endpoint) = endpoint else {
-        // It becomes part of a host name. The environment's region is where the process runs, which
-        // need not be where the bucket is.
+        // It becomes part of a host name.
+        let region = given.or_else(|| own_region(environment));
         ensure!(
-            given.as_ref().is_none_or(|it| WHOLE.is_match(it)),
-            "`fs.s3a.endpoint.region` must be a region of AWS, such as `eu-west-1`"
+            region.as_ref().is_none_or(|it| WHOLE.is_match(it)),
+            "without an endpoint, `fs.s3a.endpoint.region` or `AWS_REGION` must be a region of AWS, \
+             such as `eu-west-1`"
         );
-        return Ok(given);
+        return Ok(region);
     };
     let in_host = || Some(IN_HOST.captures(endpoint.url.host_str()?)?[1].to_owned());
     let region = (given.or_else(in_host))
-        .or_else(|| environment("AWS_REGION"))
-        .or_else(|| environment("AWS_DEFAULT_REGION"))
+        .or_else(|| own_region(environment))
         .unwrap_or_else(|| "us-east-1".to_owned());
     ensure!(
         (region.chars()).all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c)),
         "the S3 region may have only letters, digits, `.`, `-` and `_`"
     );
     Ok(Some(region))
+}
+
+pub fn own_region(environment: Environment) -> Option<String> {
+    environment("AWS_REGION").or_else(|| environment("AWS_DEFAULT_REGION"))
 }
 
 fn pattern(text: &str) -> Regex {

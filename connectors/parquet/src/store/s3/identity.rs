@@ -3,7 +3,7 @@
 use ferrule_sdk::{Context, Result, bail, ensure};
 use object_store::aws::AmazonS3ConfigKey as Key;
 
-use super::config::Environment;
+use super::config::{Environment, own_region};
 use super::settings::{BucketSettings, KEY_STORE, Origin};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -154,7 +154,7 @@ fn ambient(provider: Provider, environment: Environment) -> Result<Option<Vec<(K
             // Left alone, the client would build this from a region that the query may have set.
             let endpoint =
                 environment("AWS_ENDPOINT_URL_STS").unwrap_or_else(|| {
-                    match environment("AWS_REGION").or_else(|| environment("AWS_DEFAULT_REGION")) {
+                    match own_region(environment) {
                         Some(it) if it.starts_with("cn-") => {
                             format!("https://sts.{it}.amazonaws.com.cn")
                         }

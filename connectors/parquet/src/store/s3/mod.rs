@@ -22,6 +22,7 @@ use object_store::{
     coalesce_ranges,
 };
 
+use self::client::listing;
 use self::config::Config;
 pub use self::settings::{KEY_STORE, Settings};
 pub use self::upload::{Parts, Upload};
@@ -66,7 +67,8 @@ impl Bucket {
                 let prefix = format!("{}/", object.key);
                 // A page may be empty and still have another after it.
                 loop {
-                    let page = store.list_paginated(Some(&prefix), options.clone()).await?;
+                    let page =
+                        listing(|| store.list_paginated(Some(&prefix), options.clone())).await?;
                     if !page.result.objects.is_empty() {
                         return Ok(Some(folder));
                     }
@@ -84,7 +86,7 @@ impl Bucket {
         self.run(async |store| {
             all(folders.map(async |folder| {
                 let prefix = path(&folder.key)?;
-                let listed = (store.list_with_delimiter(Some(&prefix)).await)
+                let listed = (listing(|| store.list_with_delimiter(Some(&prefix))).await)
                     .with_context(|| format!("cannot list {}", folder.with_key(&folder.key)))?;
                 // The folder's own marker is listed too.
                 let files = listed
@@ -106,7 +108,7 @@ impl Bucket {
     pub fn files_under(&self, folder: &Object) -> Result<Vec<(String, u64)>> {
         let prefix = path(&folder.key)?;
         let objects: Vec<_> =
-            self.run(async |store| Ok(store.list(Some(&prefix)).try_collect().await?))?;
+            self.run(async |store| Ok(listing(|| store.list(Some(&prefix)).try_collect()).await?))?;
         let relative = |object: ObjectMeta| {
             let rest = object.location.as_ref().strip_prefix(&folder.key)?;
             let rest = rest.trim_start_matches('/');
