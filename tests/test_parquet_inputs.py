@@ -45,7 +45,7 @@ def test_no_files_need_a_schema(spark, tmp_path):
 
 def test_which_file_gives_the_schema(spark, tmp_path):
     # Java compares whole paths by UTF-16, where `-` is before `/`, and an emoji before U+FF5E.
-    for at, name in enumerate(["a/a", "a-b/～", "a-b/🦀"]):
+    for at, name in enumerate(["a/a", "a-b/\uff5e", "a-b/🦀"]):
         write(tmp_path / name, **{f"c{at}": [at]})
     assert_same(spark, tmp_path, recursiveFileLookup=True)
     for summary in ("_metadata", "_common_metadata"):
@@ -134,8 +134,8 @@ def test_what_cannot_be_honoured_is_refused(spark, tmp_path, set_conf):
 def test_corrupt_files(spark, tmp_path, set_conf):
     tree(tmp_path, "a", "cut", "z")
     (tmp_path / "cut").write_bytes((tmp_path / "cut").read_bytes()[:-9])
-    (tmp_path / "tiny").write_bytes(b"PAR1")
     assert_both_fail(spark, tmp_path, f"{tmp_path}/cut")
+    (tmp_path / "tiny").write_bytes(b"PAR1")
     assert_same(spark, tmp_path, ignoreCorruptFiles=True, mergeSchema=True)
     set_conf(FILES + "ignoreCorruptFiles", True)
     assert names(load(spark, tmp_path)) == ["a", "z"]

@@ -160,8 +160,8 @@ def test_base_paths(spark, tmp_path):
 
 def test_files_beside_and_below_partitions(spark, tmp_path):
     tree(tmp_path, "beside", "_p=1/x", "_p=1/below/x", "_p=2/_temporary/x", "_p=3/_SUCCESS")
-    (tmp_path / "_p=1.5").mkdir()
-    (tmp_path / "_p=1.5" / "z").touch()
+    (tmp_path / "_p=4.5").mkdir()
+    (tmp_path / "_p=4.5" / "z").touch()
     assert_same(spark, tmp_path)
 
 

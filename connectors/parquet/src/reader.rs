@@ -137,7 +137,7 @@ impl Constants {
 
 /// Arrow's own form of a schema, which keeps the fields' metadata.
 mod ipc_schema {
-    use arrow_ipc::convert::{IpcSchemaEncoder, fb_to_schema};
+    use arrow_ipc::convert::{IpcSchemaEncoder, try_fb_to_schema};
     use ferrule_sdk::arrow_schema::SchemaRef;
     use serde::{Deserialize, Deserializer, Serializer, de};
 
@@ -148,6 +148,6 @@ mod ipc_schema {
     pub fn deserialize<'de, D: Deserializer<'de>>(input: D) -> Result<SchemaRef, D::Error> {
         let bytes = Vec::deserialize(input)?;
         let schema = arrow_ipc::root_as_schema(&bytes).map_err(de::Error::custom)?;
-        Ok(fb_to_schema(schema).into())
+        Ok(try_fb_to_schema(schema).map_err(de::Error::custom)?.into())
     }
 }
