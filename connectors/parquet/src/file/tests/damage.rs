@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use ferrule_sdk::arrow_array::types::Int32Type;
-use ferrule_sdk::arrow_array::{Decimal128Array, Int64Array, ListArray, StringArray};
+use ferrule_sdk::arrow_array::{ArrayRef, Decimal128Array, Int64Array, ListArray, StringArray};
 use ferrule_sdk::arrow_schema::Schema;
 use ferrule_sdk::{Domain, ValueRange};
 use parquet::basic::Compression;
@@ -120,5 +120,24 @@ fn indexes_and_filters_that_make_no_sense_prove_nothing() {
             chunk.set_offset_index_offset(Some(offset))
         });
         assert_eq!(lying.count(ALL, &absent).unwrap(), 300);
+    }
+}
+
+#[test]
+fn a_dictionary_cannot_claim_more_values_than_it_has_bytes() {
+    let text = Arc::new(StringArray::from(vec!["a"]));
+    let numbers = Arc::new(Int64Array::from(vec![1]));
+    for column in [text as ArrayRef, numbers] {
+        let mut sample = Sample::new(vec![("a", column)], WriterProperties::builder());
+        // In Thrift: the dictionary's header, and in it a count of 1, which becomes 2³¹ - 1.
+        let mut windows = sample.bytes.windows(3);
+        let count = 2 + windows.position(|it| it == [0x4c, 0x15, 2]).unwrap();
+        (sample.bytes).splice(count..=count, [0xfe, 0xff, 0xff, 0xff, 0x0f]);
+        let sample = sample.with_footer(|_, groups| {
+            let chunk = &mut groups[0].columns_mut()[0];
+            let (size, builder) = (chunk.compressed_size(), chunk.clone().into_builder());
+            *chunk = builder.set_total_compressed_size(size + 4).build().unwrap();
+        });
+        assert!(sample.count(ALL, &[]).is_err());
     }
 }
