@@ -65,7 +65,7 @@ def digest(frame, filters):
     """For each filter and column, a hash of the values with their rows' ids."""
 
     def hashed(field):
-        # A hash passes over nulls and the sign of zero, which text shows. Text cannot show all times.
+        # Only text shows nulls and the sign of zero, but it cannot show all times.
         is_time = any(word in field.dataType.simpleString() for word in ("timestamp", "date"))
         text = F.col(field.name).cast("string")
         return F.bit_xor(F.xxhash64("id", field.name, F.isnull(field.name) if is_time else text))

@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from support.random_data import random_array, random_field
 
-CODECS = ["none", "snappy", "gzip", "zstd", "lz4"]
+CODECS = ["none", "snappy", "gzip", "lz4"]
 
 
 def random_table(random: Random) -> pa.Table:
@@ -35,7 +35,8 @@ def _field(random: Random, name: str, depth: int) -> pa.Field:
 def write_with_pyarrow(random: Random, table: pa.Table, path: object) -> None:
     flat = [field for field in table.schema if not pa.types.is_nested(field.type)]
     options = {
-        "compression": random.choice(CODECS),
+        # Spark's own compressor for zstd makes -Xcheck:jni complain.
+        "compression": random.choice([*CODECS, "zstd"]),
         "data_page_version": random.choice(["1.0", "2.0"]),
         "row_group_size": random.choice([700, 4500, 10**6]),
         "data_page_size": random.choice([200, 5000, 10**6]),

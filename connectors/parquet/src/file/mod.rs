@@ -66,6 +66,7 @@ impl ParquetFile {
         })
     }
 
+    #[expect(dead_code, reason = "no scan reports statistics")]
     pub fn rows(&self) -> u64 {
         self.footer.rows
     }
