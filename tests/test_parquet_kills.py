@@ -97,7 +97,7 @@ def test_an_overwrite_that_clears_up_after_a_kill_is_killed_too(without_jvm, spa
 
 
 class Saboteur:
-    """Counts the requests that change something. At one, it kills the client or loses the answer."""
+    """Counts the requests that make changes. At one, it kills the client or loses the answer."""
 
     def __init__(self, s3, by, pid_file):
         self.s3, self.by, self.pid_file = s3, by, pid_file

@@ -172,3 +172,24 @@ fn without_secrets(error: &Error, config: &Config) -> Error {
     }
     anyhow!(text)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_error_keeps_the_servers_reason_and_no_secret() {
+        let config = Config {
+            values: vec![(Key::AccessKeyId, "KEYID".to_owned())],
+            ca_bundle: None,
+            has_conditional_writes: true,
+        };
+        let answer = "403: <?xml?>\n<Error><Code>Denied</Code><Message>not KEYID</Message>\
+            <CanonicalRequest>x-amz-security-token:TOKEN</CanonicalRequest></Error>";
+        let error = without_secrets(&anyhow!(answer).context("cannot list"), &config);
+        assert_eq!(
+            format!("{error:?}").lines().next(),
+            Some("cannot list: 403: Denied: not (hidden)")
+        );
+    }
+}
