@@ -79,7 +79,9 @@ def test_times_of_day(spark, tmp_path, set_conf):
     set_conf("spark.sql.timeType.enabled", True)
     first = ["10%3A20%3A30", "23%3A59%3A59.123456", "10%3A20%3A30.1234567", "10%3A20%3A30"]
     table(tmp_path, first, [NULL, "00%3A00%3A00.5", NULL, "2024-01-01"])
-    assert_same(spark, tmp_path)
+    # Spark 4.1 cannot write a time as JSON.
+    texts = [F.expr(f"concat(typeof(c{at}), string(c{at}))") for at in range(len(first))]
+    assert_same(spark, tmp_path, columns=texts)
 
 
 def test_given_types(spark, tmp_path):
