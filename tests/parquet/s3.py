@@ -154,3 +154,7 @@ def seaweedfs(home: Path) -> Iterator[S3]:
     finally:
         server.kill()
         server.wait()
+        # No flag moves these.
+        for port in ports.values():
+            for leftover in Path("/tmp").glob(f"seaweedfs-*-{port}.sock"):
+                leftover.unlink()
