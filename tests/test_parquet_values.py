@@ -166,8 +166,10 @@ def test_times_and_voids(spark, tmp_path):
         times["ns"] = pa.array([1, None], pa.time64("ns"))
     respect = "parquet.reader.respectUnknownTypeAnnotation.enabled"
     with sql_settings(spark, {"timeType.enabled": True, respect: True}):
-        assert_same(spark, spark_write(spark, tmp_path / "t", select))
-        assert_same(spark, write(tmp_path / "t.parquet", **times))
+        for path in (spark_write(spark, tmp_path / "t", select), write(tmp_path / "p", **times)):
+            assert load(spark, path).schema == load(spark, path, source="parquet").schema
+            # Spark 4.1 cannot make JSON of a time.
+            assert_same(spark, path, columns=[F.struct("*").cast("string").alias("text")])
 
 
 @versions
