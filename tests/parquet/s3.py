@@ -123,7 +123,7 @@ def seaweedfs(home: Path) -> Iterator[S3]:
         "ip": "127.0.0.1",
         "ip.bind": "127.0.0.1",
         "master.telemetry": "false",
-        "master.raftHashicorp": "true",
+        "master.peers": "none",
         "master.volumeSizeLimitMB": 256,
         "volume.max": 30,
         "volume.minFreeSpace": "0",
