@@ -2,6 +2,7 @@
 
 mod chunks;
 mod numbers;
+mod pages;
 mod runs;
 #[cfg(test)]
 mod tests;
@@ -13,29 +14,24 @@ use std::sync::Arc;
 use ferrule_sdk::arrow_array::{RecordBatch, RecordBatchOptions};
 use ferrule_sdk::arrow_schema::{FieldRef, Schema};
 use ferrule_sdk::{Batches, Context, Result, ensure};
-use parquet::arrow::ProjectionMask;
-use parquet::arrow::arrow_reader::{
-    ArrowReaderMetadata, ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder, RowSelection,
-};
+use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ParquetRecordBatchReader, RowSelection};
 use parquet::arrow::push_decoder::RowGroupSelection;
+use parquet::arrow::{ProjectionMask, parquet_to_arrow_field_levels};
 use parquet::file::metadata::ParquetMetaData;
-use parquet::file::serialized_reader::SerializedPageReader;
 
 use self::chunks::Chunks;
+use self::pages::Pages;
 use crate::store::FileReader;
 
 const BATCH_ROWS: usize = 4096;
 
-/// The selected rows of `columns`, in the file's order and with the types of `metadata`'s schema.
+/// The selected rows of all columns that `metadata` has, with the types of its schema.
 pub fn batches(
     file: FileReader,
     metadata: ArrowReaderMetadata,
-    columns: ProjectionMask,
     rows: Vec<RowGroupSelection>,
 ) -> Result<impl Batches + use<>> {
     let file = Arc::new(file);
-    let leaves = 0..metadata.parquet_schema().num_columns();
-    let leaves = Vec::from_iter(leaves.filter(|&leaf| columns.leaf_included(leaf)));
     let mut selections = rows.into_iter();
     let mut current: Option<RowGroup> = None;
     let mut next = move || {
@@ -50,7 +46,7 @@ pub fn batches(
             let Some(selection) = selections.next() else {
                 return Ok(None);
             };
-            current = Some(RowGroup::open(&file, &metadata, &leaves, &selection)?);
+            current = Some(RowGroup::open(&file, &metadata, &selection)?);
         }
     };
     Ok(iter::from_fn(move || next().transpose()))
@@ -67,15 +63,19 @@ impl RowGroup {
     fn open(
         file: &Arc<FileReader>,
         metadata: &ArrowReaderMetadata,
-        leaves: &[usize],
         selection: &RowGroupSelection,
     ) -> Result<Self> {
         let (index, selection) = (selection.row_group_index(), selection.selection());
         let (footer, schema) = (metadata.metadata(), metadata.parquet_schema());
         let row_group = footer.row_group(index);
         let rows = usize::try_from(row_group.num_rows())?;
+        let leaves = Vec::from_iter(0..schema.num_columns());
         let ranges = (leaves.iter()).flat_map(|&leaf| needed_bytes(footer, index, leaf, selection));
-        let chunks = Arc::new(Chunks::new(file.clone(), ranges.collect())?);
+        let pages = Pages {
+            chunks: Arc::new(Chunks::new(file.clone(), ranges.collect())?),
+            footer,
+            row_group: index,
+        };
 
         let (mut numbers, mut other_leaves) = (Vec::new(), Vec::new());
         let root = |leaf: &usize| schema.get_column_root_idx(*leaf);
@@ -84,8 +84,7 @@ impl RowGroup {
             let chunk = row_group.column(column[0]);
             match numbers::decoder(chunk, field.data_type()).filter(|_| selection.is_none()) {
                 Some(start) => {
-                    let pages = SerializedPageReader::new(chunks.clone(), chunk, rows, None)?;
-                    let decoder = start(Box::new(pages), chunk, field.data_type());
+                    let decoder = start(pages.of_column(column[0])?, chunk, field.data_type());
                     numbers.push((position, field.clone(), decoder));
                 }
                 None => other_leaves.extend(column),
@@ -93,16 +92,16 @@ impl RowGroup {
         }
 
         let others = (!other_leaves.is_empty()).then(|| {
-            let chunks = Chunks::clone(&chunks);
-            let mut reader =
-                ParquetRecordBatchReaderBuilder::new_with_metadata(chunks, metadata.clone())
-                    .with_row_groups(vec![index])
-                    .with_projection(ProjectionMask::leaves(schema, other_leaves))
-                    .with_batch_size(BATCH_ROWS);
-            if let Some(selection) = selection {
-                reader = reader.with_row_selection(selection.clone());
-            }
-            reader.build()
+            let mask = ProjectionMask::leaves(schema, other_leaves);
+            let types = Some(metadata.schema().fields());
+            let levels = parquet_to_arrow_field_levels(schema, mask, types)?;
+            let selection = selection.cloned();
+            ParquetRecordBatchReader::try_new_with_row_groups(
+                &levels,
+                &pages,
+                BATCH_ROWS.min(rows.max(1)),
+                selection,
+            )
         });
         Ok(Self {
             rows_left: selection.map_or(rows, RowSelection::row_count),

@@ -75,7 +75,7 @@ fn decode(path: &Path, metadata: &ArrowReaderMetadata) -> Result<RecordBatch> {
     let row_groups = 0..metadata.metadata().num_row_groups();
     let rows = Vec::from_iter(row_groups.map(|index| RowGroupSelection::new(index, None)));
     let file = storage.open(&file, None)?;
-    let decoded = batches(file, metadata.clone(), ProjectionMask::all(), rows)?;
+    let decoded = batches(file, metadata.clone(), rows)?;
     let decoded = decoded.collect::<Result<Vec<_>>>()?;
     Ok(concat_batches(decoded[0].schema_ref(), &decoded)?)
 }

@@ -24,7 +24,6 @@ use std::panic::{self, AssertUnwindSafe};
 
 use ferrule_sdk::arrow_schema::{Schema, SchemaRef};
 use ferrule_sdk::{Batches, Domain, Result, anyhow};
-use parquet::arrow::ProjectionMask;
 
 pub use self::cast::Cast;
 pub use self::footer::{Footer, first_page};
@@ -117,8 +116,7 @@ impl ParquetFile {
             None
         } else {
             let (metadata, selections) = subset::subset(footer, columns, &leaves, parts)?;
-            let all = ProjectionMask::all();
-            Some(decode::batches(file, metadata, all, selections)?)
+            Some(decode::batches(file, metadata, selections)?)
         };
         Ok(Output::new(decoded, members, rows, request.limit))
     }

@@ -124,7 +124,6 @@ fn indexes_and_filters_that_make_no_sense_prove_nothing() {
 }
 
 #[test]
-#[ignore = "the `parquet` crate reserves room for all that is claimed, and may abort"]
 fn a_dictionary_cannot_claim_more_values_than_it_has_bytes() {
     let text = Arc::new(StringArray::from(vec!["a"]));
     let numbers = Arc::new(Int64Array::from(vec![1]));
