@@ -19,7 +19,9 @@
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2027-01-01T00:00:00Z</project.build.outputTimestamp>
-    <maven.compiler.release>17</maven.compiler.release>
+    <!-- Not `release`, with which the warning about sun.misc.Unsafe cannot be switched off. -->
+    <maven.compiler.source>17</maven.compiler.source>
+    <maven.compiler.target>17</maven.compiler.target>
     <!-- The oldest Spark: a jar compiled against it links on the newer ones, but not the reverse. -->
     <spark.version>3.5.10</spark.version>
   </properties>
@@ -45,9 +47,14 @@
         <version>3.16.0</version>
         <configuration>
           <proc>none</proc>
+          <!-- Only the command takes -XD options. -->
+          <fork>true</fork>
           <compilerArgs>
-            <!-- `path` complains of Class-Path entries in Spark's dependencies. -->
-            <arg>-Xlint:all,-path</arg>
+            <!-- `path` complains of Class-Path entries in Spark's dependencies, and `options`
+                 of a newer JDK than the target. -->
+            <arg>-Xlint:all,-path,-options</arg>
+            <arg>-XDignore.symbol.file</arg>
+            <arg>-Werror</arg>
           </compilerArgs>
         </configuration>
       </plugin>
@@ -69,27 +76,4 @@
       </plugin>
     </plugins>
   </build>
-
-  <profiles>
-    <!-- Only this compiler can be kept from warning of sun.misc.Unsafe, so only it is strict. -->
-    <profile>
-      <id>strict</id>
-      <activation>
-        <jdk>17</jdk>
-      </activation>
-      <build>
-        <plugins>
-          <plugin>
-            <artifactId>maven-compiler-plugin</artifactId>
-            <configuration>
-              <compilerArgs combine.children="append">
-                <arg>-XDignore.symbol.file</arg>
-                <arg>-Werror</arg>
-              </compilerArgs>
-            </configuration>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
-  </profiles>
 </project>

@@ -17,6 +17,7 @@ import sun.misc.Unsafe;
  * thread has seen. Method handles could do that too, but a few of them use up the JIT's budget for
  * inlining in Spark's generated loops.
  */
+@SuppressWarnings({"deprecation", "removal"}) // Spark itself cannot run without these methods.
 public final class StringViews {
   private static final Unsafe UNSAFE = unsafe();
   private static final Map<String, Long> FIELDS = fields();
