@@ -98,8 +98,10 @@ def test_what_spark_cannot_hold_is_refused_if_it_is_asked_for(spark, tmp_path, c
 
 
 def test_text_that_is_not_utf8(spark, tmp_path):
-    path = write(tmp_path / "t.parquet", s=pa.array([b"caf\xe9"]).view(pa.string()))
-    assert_refused(spark, path, "t.parquet", "not UTF-8", "binary")
+    latin1 = pa.array([b"caf\xe9"]).view(pa.string())
+    path = write(tmp_path / "t.parquet", s=latin1, n=[1], nested=[{"fine": "a"}])
+    assert_refused(spark, path, "t.parquet", "column `s`", "not UTF-8", "binary", schema="s string")
+    assert_refused(spark, path, "one of the columns `s`, `nested.fine`")
     assert_same(spark, path, "s binary")
 
 

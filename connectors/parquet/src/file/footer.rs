@@ -19,7 +19,6 @@ const REMOTE_GUESS: u64 = 256 << 10;
 pub struct Footer {
     /// Without statistics.
     pub metadata: ParquetMetaData,
-    pub rows: u64,
     encoded: Bytes,
     /// Where the footer begins, and so where all else has ended.
     pub start: u64,
@@ -47,8 +46,8 @@ impl Footer {
             None => read(start..start + size as u64)?,
         };
         let metadata = decode(&encoded, &options(&[])).context("its footer is damaged")?;
+        check_row_counts(&metadata)?;
         Ok(Self {
-            rows: count_rows(&metadata)?,
             metadata,
             encoded,
             start,
@@ -121,7 +120,7 @@ fn decode(encoded: &[u8], options: &ParquetMetaDataOptions) -> Result<ParquetMet
 }
 
 /// A count reads no page, so the footer must at least agree with itself.
-fn count_rows(metadata: &ParquetMetaData) -> Result<u64> {
+fn check_row_counts(metadata: &ParquetMetaData) -> Result<()> {
     let mut rows = 0_i64;
     for group in metadata.row_groups() {
         let sum = rows.checked_add(group.num_rows());
@@ -139,5 +138,5 @@ fn count_rows(metadata: &ParquetMetaData) -> Result<u64> {
         total == rows || (total == 0 && metadata.row_groups().iter().all(is_vouched_for)),
         "its footer is damaged: it promises {total} rows, but lists row groups with {rows}"
     );
-    Ok(rows.unsigned_abs())
+    Ok(())
 }

@@ -23,7 +23,7 @@ use std::ops::Range;
 use std::panic::{self, AssertUnwindSafe};
 
 use ferrule_sdk::arrow_schema::{Schema, SchemaRef};
-use ferrule_sdk::{Batches, Domain, Result, anyhow};
+use ferrule_sdk::{Batches, Domain, Error, Result, anyhow};
 
 pub use self::cast::Cast;
 pub use self::footer::{Footer, first_page};
@@ -65,11 +65,6 @@ impl ParquetFile {
         })
     }
 
-    #[expect(dead_code, reason = "no scan reports statistics")]
-    pub fn rows(&self) -> u64 {
-        self.footer.rows
-    }
-
     /// The schema that Spark infers from this file. Like Spark, it ignores an embedded Arrow schema.
     pub fn schema(&self) -> Result<Schema> {
         let columns = stored::columns(self.footer.file().schema());
@@ -94,6 +89,7 @@ impl ParquetFile {
             columns,
             leaves,
             members,
+            strings,
         } = Projection::new(&request.schema, &stored, matcher)?;
 
         let conditions = request.domains.iter();
@@ -116,10 +112,26 @@ impl ParquetFile {
             None
         } else {
             let (metadata, selections) = subset::subset(footer, columns, &leaves, parts)?;
-            Some(decode::batches(file, metadata, selections)?)
+            let batches = decode::batches(file, metadata, selections)?;
+            Some(batches.map(move |batch| batch.map_err(|error| explain(error, &strings))))
         };
         Ok(Output::new(decoded, members, rows, request.limit))
     }
+}
+
+/// The crate tells bad text from other faults only by its words, and does not say where it is.
+fn explain(error: Error, strings: &[String]) -> Error {
+    // Our own contexts may hold the names of columns and files.
+    let cause = error.root_cause().to_string().to_lowercase();
+    let columns = match strings {
+        _ if !cause.contains("utf-8") && !cause.contains("utf8") => return error,
+        [] => return error,
+        [only] => format!("column `{only}`"),
+        several => format!("one of the columns `{}`", several.join("`, `")),
+    };
+    error.context(format!(
+        "{columns} has bytes that are not UTF-8 (read it as binary, and cast)"
+    ))
 }
 
 /// The `parquet` crate panics on some damage. As an error, that gets the file's name.

@@ -2,7 +2,7 @@
 
 use ferrule_sdk::arrow_array::{ArrayRef, RecordBatch, RecordBatchOptions};
 use ferrule_sdk::arrow_schema::{Schema, SchemaRef};
-use ferrule_sdk::{Batches, Error, Result, ensure};
+use ferrule_sdk::{Batches, Result, ensure};
 
 use super::reshape::Members;
 use super::without_panics;
@@ -46,7 +46,7 @@ impl<B: Batches> Output<B> {
             return (rows > 0).then(|| self.reshape(&[], rows)).transpose();
         };
 
-        let batch = without_panics(|| decoded.next().transpose().map_err(explain))?;
+        let batch = without_panics(|| decoded.next().transpose())?;
         let rows = batch.as_ref().map_or(0, |it| it.num_rows() as u64);
         self.seen += rows;
         ensure!(
@@ -80,15 +80,5 @@ impl<B: Batches> Iterator for Output<B> {
 
     fn next(&mut self) -> Option<Self::Item> {
         self.next_batch().transpose()
-    }
-}
-
-/// The crate tells this case from others only by its words.
-fn explain(error: Error) -> Error {
-    let text = format!("{error:#}").to_lowercase();
-    if text.contains("utf-8") || text.contains("utf8") {
-        error.context("a string column has bytes that are not UTF-8 (read it as binary, and cast)")
-    } else {
-        error
     }
 }

@@ -15,18 +15,24 @@ pub struct Projection {
     /// For each leaf of `columns`, its position among the file's.
     pub leaves: Vec<usize>,
     pub members: Members,
+    /// The paths of the leaves that are decoded as strings.
+    pub strings: Vec<String>,
 }
 
 impl Projection {
     pub fn new(wanted: &Schema, stored: &[Node], matcher: Matcher) -> Result<Self> {
         matcher.check_ids(wanted.fields())?;
-        let leaves = Vec::new();
-        let mut planner = Planner { matcher, leaves };
+        let mut planner = Planner {
+            matcher,
+            leaves: Vec::new(),
+            strings: Vec::new(),
+        };
         let (columns, members) = planner.members("", wanted.fields(), stored)?;
         Ok(Self {
             columns,
             leaves: planner.leaves,
             members,
+            strings: planner.strings,
         })
     }
 }
@@ -34,6 +40,7 @@ impl Projection {
 struct Planner<'a> {
     matcher: Matcher<'a>,
     leaves: Vec<usize>,
+    strings: Vec<String>,
 }
 
 /// `None` if nothing is decoded, and the column is null in every row.
@@ -71,6 +78,9 @@ impl Planner<'_> {
             (&Shape::Leaf(leaf), data_type) => {
                 let reading = self.matcher.reading(path, node, data_type)?;
                 let column = Column::leaf(name, node, reading.decoded.clone())?;
+                if reading.decoded == DataType::Utf8View {
+                    self.strings.push(path.to_owned());
+                }
                 let reshape = Reshape::leaf(&column.arrow, path, reading);
                 self.leaves.push(leaf);
                 Some((column, reshape))
