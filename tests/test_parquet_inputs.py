@@ -92,7 +92,11 @@ def test_globs(spark, tmp_path):
 def test_bad_paths(spark, tmp_path):
     tree(tmp_path, "a")
     assert_both_fail(spark, [tmp_path, tmp_path / "absent"], "does not exist", "absent")
-    assert_refused(spark, [], "option `path` is required")
+    assert_both_fail(spark, [], "option `path` is missing")
+
+
+def test_an_empty_list_of_paths_has_no_rows(spark):
+    assert_same(spark, [], "a int")
 
 
 @pytest.mark.versions

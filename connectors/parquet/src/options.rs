@@ -28,12 +28,11 @@ pub const fn gather<const ROOM: usize>(lists: &[&[&'static str]]) -> ([&'static 
     (keys, count)
 }
 
-/// What `path` and `paths` name. Spark sets the latter for `load(a, b)`.
+/// What `path` and `paths` name. Spark sets the latter for `load(a, b)`, and neither for an empty list.
 pub fn paths(options: &Options) -> Result<Vec<String>> {
     let mut paths: Vec<String> = serde_json::from_str(options.text("paths").unwrap_or("[]"))
         .context("option `paths` is not a JSON array of strings")?;
     paths.extend(options.get("path")?);
-    ensure!(!paths.is_empty(), "option `path` is required");
     Ok(paths)
 }
 

@@ -80,7 +80,7 @@ impl Table {
 
     pub fn why_empty(&self) -> String {
         let place = match &*self.listing.roots {
-            [] => "outside `_spark_metadata`".into(),
+            [] => return "option `path` is missing, or names only `_spark_metadata`".into(),
             [root] => format!("at {}", root.location()),
             [root, ..] => format!("at {} or the other paths", root.location()),
         };
