@@ -118,6 +118,10 @@ def test_doubtful_text_is_refused(spark, tmp_path, text, given):
     assert load(spark, tmp_path, schema_of("string")).first().c0 == text.replace("%3A", ":")
 
 
+def test_a_type_that_does_not_fit_is_named_as_spark_names_it(spark, tmp_path):
+    assert_refused(spark, tree(tmp_path, "p=a/x"), "column `p`", "as bigint", schema="p long")
+
+
 def test_a_given_schema(spark, tmp_path):
     tree(tmp_path, "a=1/b=2/x")
     assert_same(spark, tmp_path, "FILE string, absent int, A string, B double")

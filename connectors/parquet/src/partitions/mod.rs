@@ -13,7 +13,7 @@ use ferrule_sdk::{Context, Options, Result, Value, bail, ensure};
 pub use self::constant::constant;
 use self::text::Dialect;
 pub use self::text::SETTINGS as TEXT_SETTINGS;
-use crate::file::Rules;
+use crate::file::{Rules, describe};
 use crate::listing::{Listing, ancestors, holds_rows};
 use crate::opener::Opener;
 use crate::options::{flag, spark_is_at_least};
@@ -148,8 +148,9 @@ impl Layout {
             let (name, data_type, folder) = (field.name(), field.data_type(), &partition.location);
             self.dialect.value(text, data_type).with_context(|| {
                 format!(
-                    "cannot read the partition column `{name}` of {folder} as {data_type} (a \
-                     schema can make it a string)"
+                    "cannot read the partition column `{name}` of {folder} as {} (a schema can \
+                     make it a string)",
+                    describe(data_type)
                 )
             })
         };
