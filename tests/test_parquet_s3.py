@@ -205,6 +205,30 @@ def test_a_file_of_several_parts_and_a_failed_job(spark, s3, tmp_path):
     assert rows(checksums[0]) == rows(checksums[1])
 
 
+def test_an_acl_stops_only_writes(spark, s3, numbers):
+    options = s3.options() | {"fs.s3a.acl.default": "BucketOwnerFullControl"}
+    assert total(load(spark, numbers, **options)) == TOTAL
+    with refused("acl.default"):
+        save(spark.range(1), numbers, **options)
+
+
+def test_a_commit_that_the_store_confirmed_is_not_reported_as_failed(spark, s3, tmp_path):
+    committed = threading.Event()
+
+    def respond(request):
+        if committed.is_set() and request.command == "GET" and ".json" in request.path:
+            return request.answer(b"", 403)
+        if b'"committed"' in request.body:
+            committed.set()
+        request.forward(s3)
+
+    path = s3.upload(write(tmp_path / "old/a", id=[7]).parent, "confirmed")
+    with serving(respond) as proxy:
+        save(spark.range(0, 2, 1, 1), path, "overwrite", **s3.options(proxy))
+    assert committed.is_set()
+    assert ids_in_files(s3.download("confirmed", tmp_path / "new")) == [0, 1]
+
+
 def test_of_two_overwrites_at_once_one_stays_whole(without_jvm, s3, tmp_path):
     def race(path):
         def commit(job, messages):

@@ -80,7 +80,7 @@ pub use convert::{check_column, convert_column, spark_field};
 pub use domain::{Domain, Statistics, ValueRange};
 pub use ffi::Task;
 pub use options::Options;
-pub use path::local_path;
+pub use path::{local_glob, local_path};
 pub use read::{BatchRead, Batches, Plan, Scan};
 pub use settings::Settings;
 pub use source::{CompleteSchema, DataSource, InferSchema, Operation};

@@ -10,6 +10,16 @@ use crate::{Options, Result, bail, ensure};
 ///
 /// It reads `text` as Hadoop does: a `file:` URI has no escapes, so `%20` is three characters.
 pub fn local_path(text: &str, options: &Options) -> Result<PathBuf> {
+    let path = local_glob(text, options)?;
+    ensure!(
+        !text.contains(|c| "*?[]{}\\".contains(c) && !path::is_separator(c)),
+        "glob patterns are not supported: name the files or their folder"
+    );
+    Ok(path)
+}
+
+/// Like [`local_path`], but keeps the characters of glob patterns, for the caller to expand.
+pub fn local_glob(text: &str, options: &Options) -> Result<PathBuf> {
     let rest = match text.split_once(':') {
         Some(("file", rest)) => rest,
         Some((scheme, _)) if !scheme.contains('/') && !Path::new(text).is_absolute() => {
@@ -28,10 +38,10 @@ pub fn local_path(text: &str, options: &Options) -> Result<PathBuf> {
         !rest.starts_with("//") || rest.starts_with("///"),
         "only local files are supported, and this path names a host"
     );
-    ensure!(
-        !rest.contains(|c| "*?[]{}\\".contains(c) && !path::is_separator(c)),
-        "glob patterns are not supported: name the files or their folder"
-    );
+    // A URI has slashes before a Windows drive.
+    let bare = rest.trim_start_matches('/');
+    let has_drive = cfg!(windows) && bare.get(1..2) == Some(":");
+    let rest = if has_drive { bare } else { rest };
 
     // Hadoop resolves `..` in the text, where the system would first follow a symbolic link.
     let mut resolved = PathBuf::new();

@@ -8,7 +8,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 
 use bytes::Bytes;
-use ferrule_sdk::{Context, Result, Task, bail};
+use ferrule_sdk::{Context, Result, Task, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::location::Place;
@@ -80,12 +80,26 @@ impl Storage {
         .with_context(|| format!("cannot create {folder}"))
     }
 
-    /// Whether this is a whole file system or bucket, perhaps through a link.
-    pub fn is_root(&self, folder: &Location) -> bool {
+    /// Fails if the settings ask for files that are kept in a way that is not supported.
+    pub fn check_write(&self, folder: &Location) -> Result<()> {
         match &folder.0 {
-            Place::Local(path) => fs::canonicalize(path).is_ok_and(|it| it.parent().is_none()),
-            Place::S3(object) => object.key.is_empty(),
+            Place::Local(_) => Ok(()),
+            Place::S3(object) => self.s3.check_write(&object.bucket),
         }
+    }
+
+    /// Fails if emptying `folder` would remove more than Spark's overwrite does.
+    pub fn check_overwrite(&self, folder: &Location) -> Result<()> {
+        ensure!(
+            folder.parent().is_some(),
+            "{folder} is a root, which is never overwritten: write to a folder in it"
+        );
+        // Spark replaces the link, and keeps the folder that it leads to.
+        ensure!(
+            !matches!(&folder.0, Place::Local(path) if path.is_symlink()),
+            "{folder} is a symbolic link: overwrite the folder that it leads to, or remove the link"
+        );
+        Ok(())
     }
 
     /// Makes the folder's changes so far outlast a loss of power.
@@ -181,7 +195,9 @@ impl Storage {
 
     /// Like [`Self::put`], but does nothing unless the file is still `seen`. Of several calls at
     /// once, one wins. The new bytes must have another length than the old.
-    pub fn replace(&self, seen: &DataFile, bytes: Bytes) -> Result<()> {
+    ///
+    /// Only `true` is sure: a request may be refused because its own first try took effect.
+    pub fn replace(&self, seen: &DataFile, bytes: Bytes) -> Result<bool> {
         match &seen.location.0 {
             Place::Local(path) => local::replace(path, seen, &bytes),
             Place::S3(object) => self.bucket(object, None)?.replace(object, seen, bytes),

@@ -154,16 +154,17 @@ pub fn put(path: &Path, bytes: &[u8]) -> Result<()> {
     Ok(written.inspect_err(|_| _ = fs::remove_file(&draft))?)
 }
 
-pub fn replace(path: &Path, seen: &DataFile, bytes: &[u8]) -> Result<()> {
+pub fn replace(path: &Path, seen: &DataFile, bytes: &[u8]) -> Result<bool> {
     let Some(file) = if_present(File::options().write(true).open(path))? else {
-        return Ok(());
+        return Ok(false);
     };
     file.lock().context("its file system must support locks")?;
     // Whoever had the lock before may have put another file at the path.
-    if if_present(fs::metadata(path))?.is_some_and(|now| is_unchanged(seen, &now)) {
+    let is_first = if_present(fs::metadata(path))?.is_some_and(|now| is_unchanged(seen, &now));
+    if is_first {
         put(path, bytes)?;
     }
-    Ok(())
+    Ok(is_first)
 }
 
 /// Nothing, if the folder has gone.

@@ -1,9 +1,9 @@
 //! What a path means to Spark.
 
 use std::fmt::{self, Display};
-use std::path::{self, Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
-use ferrule_sdk::{Result, bail, ensure};
+use ferrule_sdk::{Options, Result, bail, ensure, local_glob};
 use serde::{Deserialize, Serialize};
 
 /// A file or folder. It shows as a URI without escapes, as Hadoop shows a path.
@@ -49,13 +49,7 @@ impl Location {
             authority => authority,
         };
         match scheme {
-            "file" => {
-                ensure!(
-                    authority.is_empty(),
-                    "a local path cannot name a host: write `file:///` before it"
-                );
-                local(uri.path)
-            }
+            "file" => Ok(Self(Place::Local(local_glob(text, &Options::default())?))),
             "s3" | "s3a" => object(scheme, authority, uri.path),
             _ if uri.scheme.is_some() => {
                 bail!("only `file:`, `s3:` and `s3a:` paths are supported, not `{scheme}:`")
@@ -128,18 +122,6 @@ impl<'a> Uri<'a> {
             path,
         }
     }
-}
-
-fn local(text: &str) -> Result<Location> {
-    let has_drive = cfg!(windows) && text.starts_with('/') && text.get(2..3) == Some(":");
-    let mut resolved = PathBuf::new();
-    for component in path::absolute(&text[usize::from(has_drive)..])?.components() {
-        match component {
-            Component::ParentDir => _ = resolved.pop(),
-            other => resolved.push(other),
-        }
-    }
-    Ok(Location(Place::Local(resolved)))
 }
 
 fn object(scheme: &str, bucket: &str, path: &str) -> Result<Location> {

@@ -59,7 +59,7 @@ impl Storage {
         let default_file_system = options.default_file_system().unwrap_or("file:///");
         Ok(Self {
             default_file_system: default_file_system.to_owned(),
-            s3: s3::Settings::new(options)?,
+            s3: s3::Settings::new(options, &s3::environment)?,
         })
     }
 

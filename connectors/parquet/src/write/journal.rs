@@ -81,8 +81,13 @@ impl Journal {
             ..journal
         };
         let replaced = storage.replace(&seen, decided.bytes()?);
+        if matches!(replaced, Ok(true)) {
+            return Ok(Some(decided));
+        }
         // A request may fail and still take effect, so only the file can tell.
-        let now = Self::read(storage, location)?;
+        let now = Self::read(storage, location).with_context(|| {
+            format!("the outcome is unknown: look at `state` in {location} before you write again")
+        })?;
         if now.as_ref().is_some_and(|it| it.state == State::Pending) {
             replaced?;
             bail!("the store did not take the change to {location}");

@@ -11,7 +11,6 @@ mod tests;
 use ferrule_sdk::arrow_schema::SchemaRef;
 use ferrule_sdk::{
     Abort, BatchWrite, Epoch, Options, Result, Task, TaskWriter, WriteJob, WriteMode, Writer, bail,
-    ensure,
 };
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
@@ -73,10 +72,10 @@ impl FolderWriter {
             bail!("a write takes exactly one path");
         };
         let folder = storage.locate(path)?;
-        ensure!(
-            !(overwrites && storage.is_root(&folder)),
-            "{folder} is a root, which is never overwritten: write to a folder in it"
-        );
+        storage.check_write(&folder)?;
+        if overwrites {
+            storage.check_overwrite(&folder)?;
+        }
         match storage.entry(&folder)? {
             Some(Entry::File(_)) => bail!("{folder} is a file: write to a folder, or remove it"),
             // The commit checks again. This spares a write that is bound to fail its work.

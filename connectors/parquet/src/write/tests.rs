@@ -138,6 +138,13 @@ fn an_overwrite_removes_links_and_not_what_they_lead_to() {
         .unwrap();
     assert_eq!(others(folder.path()), ["_SUCCESS"]);
     assert_eq!(ids(elsewhere.path()).unwrap(), [1]);
+
+    let link = folder.path().join("latest");
+    std::os::unix::fs::symlink(elsewhere.path(), &link).unwrap();
+    let options = Options::from_iter([("path", format!("{}/", link.display()))]);
+    let job = WriteJob::new(batch(0).schema(), WriteMode::Overwrite);
+    let error = FolderWriter::start(&options, &job).err().unwrap();
+    assert!(error.to_string().contains("is a symbolic link"));
 }
 
 #[test]

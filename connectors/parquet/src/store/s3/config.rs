@@ -46,7 +46,8 @@ impl Config {
                 || endpoint == self::endpoint(&server, bucket, environment)?,
             "the session or the options choose an S3 endpoint, and the server's credentials and \
              encryption key are never sent to such a one: give your own `fs.s3a.access.key` and \
-             `fs.s3a.secret.key` there too, or set the endpoint in the application"
+             `fs.s3a.secret.key` there too, with an `fs.s3a.aws.credentials.provider` that takes \
+             them, or set the endpoint in the application"
         );
         // The requests for credentials would go through it too.
         ensure!(
@@ -59,7 +60,12 @@ impl Config {
         values.extend(region.map(|region| (Key::Region, region)));
         values.extend(identity.config);
         values.extend(encryption);
-        values.extend(proxy.map(|url| (Key::Client(ClientConfigKey::ProxyUrl), url.into())));
+        if let Some(url) = proxy {
+            values.push((Key::Client(ClientConfigKey::ProxyUrl), url.into()));
+            // Roles are served on link-local addresses, where a proxy would find its own.
+            let link_local = "169.254.0.0/16".to_owned();
+            values.push((Key::Client(ClientConfigKey::ProxyExcludes), link_local));
+        }
         let is_http = endpoint
             .as_ref()
             .is_some_and(|it| it.url.scheme() == "http");
@@ -114,7 +120,7 @@ fn endpoint(
         Some(text) => (text.to_owned(), settings.flag("path.style.access", false)?),
         None => {
             match environment("AWS_ENDPOINT_URL_S3").or_else(|| environment("AWS_ENDPOINT_URL")) {
-                Some(text) => (text, true),
+                Some(text) => (text, settings.flag("path.style.access", true)?),
                 None => return Ok(None),
             }
         }
@@ -208,12 +214,12 @@ fn proxy(settings: &BucketSettings) -> Result<Option<Url>> {
 
 /// Also tells whether requests would carry a secret key of the server's.
 fn encryption(settings: &BucketSettings) -> Result<(Vec<(Key, String)>, bool)> {
-    let either = |name, old_name| {
-        Ok::<_, ferrule_sdk::Error>(settings.find(name)?.or(settings.find(old_name)?))
+    const ALGORITHM: &[&str] = &["encryption.algorithm", "server-side-encryption-algorithm"];
+    let algorithm = |settings: &BucketSettings| -> Result<_> {
+        Ok(settings.find_any(ALGORITHM)?.map(|it| it.1.to_uppercase()))
     };
-    let algorithm = either("encryption.algorithm", "server-side-encryption-algorithm")?;
-    let key = either("encryption.key", "server-side-encryption.key")?;
-    let (kind, key_name) = match algorithm.map(|it| it.1.to_uppercase()).as_deref() {
+    let key = settings.find_any(&["encryption.key", "server-side-encryption.key"])?;
+    let (kind, key_name) = match algorithm(settings)?.as_deref() {
         None => return Ok((Vec::new(), false)),
         Some("AES256") => ("AES256", None),
         Some("SSE-KMS") => ("aws:kms", Some("sse_kms_key_id")),
@@ -223,11 +229,17 @@ fn encryption(settings: &BucketSettings) -> Result<(Vec<(Key, String)>, bool)> {
             bail!("`fs.s3a.encryption.algorithm` must be AES256, SSE-KMS, DSSE-KMS or SSE-C")
         }
     };
+    let is_servers = key.is_some_and(|it| it.0 == Origin::Server);
+    // A secret key would otherwise be sent as the name of a KMS key, which errors show.
+    ensure!(
+        !is_servers || algorithm(settings)? == algorithm(&settings.of_server())?,
+        "the application's `fs.s3a.encryption.key` goes only with its own algorithm: give your own \
+         key too, or an empty one"
+    );
     let mut values = vec![("server_side_encryption".parse()?, kind.to_owned())];
     if let Some((_, key)) = key {
         let name = key_name.context("`fs.s3a.encryption.key` cannot go with AES256")?;
         values.push((name.parse()?, key.to_owned()));
     }
-    let is_servers = key.is_some_and(|it| it.0 == Origin::Server);
     Ok((values, kind == "sse-c" && is_servers))
 }

@@ -16,6 +16,8 @@ enum Provider {
     Profile,
     Container,
     Instance,
+    /// It is refused only if no provider before it has credentials.
+    Unsupported,
 }
 
 use Provider as P;
@@ -51,6 +53,10 @@ impl Identity {
                     config: vec![(Key::SkipSignature, "true".to_owned())],
                 }),
                 P::KeysWithToken | P::Keys => keys(settings, provider == P::KeysWithToken)?,
+                P::Unsupported => bail!(
+                    "`fs.s3a.aws.credentials.provider` names a class that is not supported: use \
+                     keys, the environment, web identity or the role of the container or instance"
+                ),
                 _ => ambient(provider, environment)?.map(|config| Self {
                     is_servers: true,
                     config,
@@ -97,10 +103,7 @@ fn chain(settings: &BucketSettings) -> Result<Vec<Provider>> {
                 &[P::Container, P::Instance]
             }
             Some("DefaultAWSCredentialsProviderChain" | "DefaultCredentialsProvider") => &AWS_CHAIN,
-            _ => bail!(
-                "`fs.s3a.aws.credentials.provider` names a class that is not supported: use keys, \
-                 the environment, web identity or the role of the container or instance"
-            ),
+            _ => &[P::Unsupported],
         });
     }
     if chain.is_empty() || chain == HADOOPS_CHAIN {

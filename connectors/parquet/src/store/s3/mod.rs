@@ -33,6 +33,10 @@ const REQUESTS_AT_ONCE: usize = 16;
 /// About as many bytes arrive in the time that a request takes to start.
 const MAX_GAP: u64 = 1 << 20;
 
+pub fn environment(name: &str) -> Option<String> {
+    env::var(name).ok().filter(|it| !it.is_empty())
+}
+
 pub struct Bucket {
     config: Config,
     task: Option<Task>,
@@ -40,7 +44,6 @@ pub struct Bucket {
 
 impl Bucket {
     pub fn new(settings: &Settings, name: &str, task: Option<&Task>) -> Result<Self> {
-        let environment = |name: &str| env::var(name).ok().filter(|it| !it.is_empty());
         Ok(Self {
             config: Config::new(settings, name, &environment)?,
             task: task.cloned(),
@@ -161,9 +164,9 @@ impl Bucket {
         self.run(async |store| Ok(store.put(&path(key)?, bytes.into()).await.map(drop)?))
     }
 
-    pub fn replace(&self, object: &Object, seen: &DataFile, bytes: Bytes) -> Result<()> {
+    pub fn replace(&self, object: &Object, seen: &DataFile, bytes: Bytes) -> Result<bool> {
         if !self.config.has_conditional_writes {
-            return self.put(&object.key, bytes);
+            return self.put(&object.key, bytes).map(|()| true);
         }
         let mode = PutMode::Update(UpdateVersion {
             e_tag: seen.e_tag.clone(),
@@ -171,7 +174,8 @@ impl Bucket {
         });
         self.run(async |store| {
             match (store.put_opts(&path(&object.key)?, bytes.into(), mode.into())).await {
-                Ok(_) | Err(Error::Precondition { .. }) => Ok(()),
+                Ok(_) => Ok(true),
+                Err(Error::Precondition { .. }) => Ok(false),
                 Err(error) => Err(error.into()),
             }
         })

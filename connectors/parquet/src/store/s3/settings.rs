@@ -5,10 +5,12 @@ use std::collections::BTreeMap;
 use ferrule_sdk::{Options, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
+use super::config::Environment;
+
 pub const KEY_STORE: &str = "hadoop.security.credential.provider.path";
 const PREFIX: &str = "fs.s3a.";
 
-/// The starts of the settings that are honoured. Those in neither list only tune Hadoop's client.
+/// The starts of the settings that are honoured. Those in no list only tune Hadoop's client.
 const HONOURED: &[&str] = &[
     "access.key",
     "aws.credentials.provider",
@@ -26,27 +28,37 @@ const HONOURED: &[&str] = &[
     "session.token",
 ];
 
-/// The starts of the settings that change who asks, or how objects are kept, and are not supported.
+/// The starts of the settings that change who asks, or where, and are not supported.
 const REFUSED: &[&str] = &[
     "access.grants.enabled",
     "accesspoint.",
-    "acl.default",
-    "assumed.role.arn",
     "aws.credentials.provider.mapping",
     "client.s3.custom.headers",
     "client.sts.custom.headers",
-    "create.header.",
-    "create.storage.class",
-    "custom.signers",
     "delegation.token.binding",
-    "encryption.context",
     "endpoint.fips",
     "http.signer.enabled",
-    "object.content.encoding",
     "proxy.domain",
     "proxy.workstation",
     "s3.client.factory.impl",
     "signing-algorithm",
+];
+
+/// The starts of the settings that change how new objects are kept, and are not supported.
+const REFUSED_IN_WRITES: &[&str] = &[
+    "acl.default",
+    "create.header.",
+    "create.storage.class",
+    "encryption.context",
+    "object.content.encoding",
+];
+
+/// The values of refused settings that ask for what is done anyway.
+const DEFAULTS: &[&str] = &[
+    "false",
+    "org.apache.hadoop.fs.s3a.DefaultS3ClientFactory",
+    "AWS4SignerType",
+    "AWSS3V4SignerType",
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -65,15 +77,23 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub fn new(options: &Options) -> Result<Self> {
+    pub fn new(options: &Options, environment: Environment) -> Result<Self> {
         if let Some((key, _)) = options.iter().find(|(key, _)| key.starts_with("aws_")) {
             bail!("option `{key}` is not supported: S3 takes Hadoop's `fs.s3a.*` names as options");
         }
         let query = options.session().iter().chain(options.iter());
-        Ok(Self {
-            server: options.hadoop().iter().filter_map(relevant).collect(),
-            query: query.filter_map(relevant).collect(),
-        })
+        let mut server: BTreeMap<_, _> = options.hadoop().iter().filter_map(relevant).collect();
+        // Spark 4 copies this variable into the setting, and it must not lose its path style by that.
+        if environment("AWS_ENDPOINT_URL").is_some_and(|it| server.get("endpoint") == Some(&it)) {
+            let style = server.entry("path.style.access".to_owned());
+            style.or_insert_with(|| "true".to_owned());
+        }
+        let query = query.filter_map(relevant).collect();
+        Ok(Self { server, query })
+    }
+
+    pub fn check_write(&self, bucket: &str) -> Result<()> {
+        self.of(bucket).refuse(REFUSED_IN_WRITES)
     }
 
     pub fn of<'a>(&'a self, bucket: &str) -> BucketSettings<'a> {
@@ -91,7 +111,7 @@ fn relevant((key, value): (&str, &str)) -> Option<(String, String)> {
         None if key == KEY_STORE => KEY_STORE,
         None => return None,
     };
-    let mut known = HONOURED.iter().chain(REFUSED);
+    let mut known = HONOURED.iter().chain(REFUSED).chain(REFUSED_IN_WRITES);
     let is_known = name.starts_with("bucket.") || known.any(|start| name.starts_with(start));
     (is_known || name == KEY_STORE).then(|| (name.to_owned(), value.trim().to_owned()))
 }
@@ -115,11 +135,18 @@ impl<'a> BucketSettings<'a> {
 
     /// As in Hadoop, the bucket's own form wins whoever set it, and an empty value unsets.
     pub fn find(&self, name: &str) -> Result<Option<(Origin, &'a str)>> {
-        let nearest = |key: &str| {
-            let mut layers = self.layers.iter();
-            layers.find_map(|(origin, layer)| Some((*origin, layer.get(key)?.as_str())))
+        self.find_any(&[name])
+    }
+
+    /// Finds a setting that has several names, the newest first.
+    pub fn find_any(&self, names: &[&str]) -> Result<Option<(Origin, &'a str)>> {
+        let nearest = |prefix: &str| {
+            self.layers.iter().find_map(|(origin, layer)| {
+                let mut keys = names.iter().map(|name| format!("{prefix}{name}"));
+                Some((*origin, keys.find_map(|key| layer.get(&key))?.as_str()))
+            })
         };
-        let found = nearest(&format!("{}{name}", self.prefix)).or_else(|| nearest(name));
+        let (found, name) = (nearest(&self.prefix).or_else(|| nearest("")), names[0]);
         ensure!(
             !found.is_some_and(|(_, value)| value.contains("${")),
             "`{PREFIX}{name}` has a `${{...}}` variable, which is expanded only in the \
@@ -142,15 +169,16 @@ impl<'a> BucketSettings<'a> {
     }
 
     pub fn refuse_unsupported(&self) -> Result<()> {
+        self.refuse(REFUSED)
+    }
+
+    fn refuse(&self, starts: &[&str]) -> Result<()> {
+        let is_default = |value: &str| DEFAULTS.iter().any(|it| it.eq_ignore_ascii_case(value));
         for key in self.layers.iter().flat_map(|(_, layer)| layer.keys()) {
             let name = key.strip_prefix(&self.prefix).unwrap_or(key);
-            if REFUSED.iter().any(|start| name.starts_with(start)) {
-                let is_off = |value: &str| {
-                    value.eq_ignore_ascii_case("false")
-                        || value == "org.apache.hadoop.fs.s3a.DefaultS3ClientFactory"
-                };
+            if starts.iter().any(|start| name.starts_with(start)) {
                 ensure!(
-                    self.text(name)?.is_none_or(is_off),
+                    self.text(name)?.is_none_or(is_default),
                     "`{PREFIX}{name}` is not supported: unset it, or use Spark's own `parquet`"
                 );
             }

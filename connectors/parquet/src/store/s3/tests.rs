@@ -18,7 +18,7 @@ fn config(environment: &str, hadoop: &str, session: &str, options: &str) -> Resu
         .with_hadoop(pairs(hadoop, "fs.s3a."));
     let environment = pairs(environment, "AWS_");
     let variable = |name: &str| Some(environment.iter().find(|it| it.0 == name)?.1.clone());
-    Config::new(&Settings::new(&options)?, "b", &variable)
+    Config::new(&Settings::new(&options, &variable)?, "b", &variable)
 }
 
 fn refusal(result: Result<Config>) -> String {
@@ -29,6 +29,8 @@ fn refusal(result: Result<Config>) -> String {
 
 const SERVERS_KEYS: &str = "access.key=SERVER secret.key=SERVER session.token=SERVER";
 const OWN_KEYS: &str = "access.key=mine secret.key=mine";
+const ASSUMED_ROLE: &str = "assumed.role.arn=SERVER \
+    aws.credentials.provider=org.apache.hadoop.fs.s3a.auth.AssumedRoleCredentialProvider";
 
 #[test]
 fn no_mix_of_settings_sends_the_servers_secrets_elsewhere() {
@@ -50,6 +52,7 @@ fn no_mix_of_settings_sends_the_servers_secrets_elsewhere() {
         "bucket.b.endpoint=chosen.test",
         "endpoint= endpoint.region=chosen.test/",
         "endpoint.region=chosen",
+        "encryption.algorithm=SSE-KMS",
         "proxy.host=chosen.test",
         OWN_KEYS,
         "access.key=mine",
@@ -129,6 +132,7 @@ fn settings_of_identity_and_protection_are_honoured() {
         ("server_side_encryption", "aws:kms"),
         ("sse_kms_key_id", "arn"),
         ("proxy_url", "http://p:81/"),
+        ("proxy_excludes", "169.254.0.0/16"),
         ("skip_signature", "true"),
     ] {
         assert_eq!(config.get(key.parse().unwrap()), Some(value), "{key}");
@@ -136,10 +140,48 @@ fn settings_of_identity_and_protection_are_honoured() {
 }
 
 #[test]
+fn the_servers_secret_key_does_not_become_the_name_of_a_kms_key() {
+    let hadoop = "endpoint=home.test encryption.algorithm=SSE-C encryption.key=SERVER";
+    for endpoint in ["home.test", "chosen.test"] {
+        let options = format!("{OWN_KEYS} endpoint={endpoint} encryption.algorithm=SSE-KMS");
+        assert!(refusal(config("", hadoop, "", &options)).contains("its own algorithm"));
+    }
+    let old_names = "server-side-encryption-algorithm=SSE-KMS server-side-encryption.key=mine";
+    let config = config("", hadoop, "", old_names).unwrap();
+    assert_eq!(config.get("sse_kms_key_id".parse().unwrap()), Some("mine"));
+}
+
+#[test]
+fn the_environments_endpoint_keeps_its_path_style_when_spark_copies_it() {
+    for (hadoop, endpoint) in [
+        ("", "http://store.test"),
+        ("endpoint=http://store.test", "http://store.test"),
+        ("path.style.access=false", "http://b.store.test"),
+        ("endpoint=http://other.test", "http://b.other.test"),
+    ] {
+        let config = config("ENDPOINT_URL=http://store.test", hadoop, "", "").unwrap();
+        assert_eq!(config.get(Key::Endpoint), Some(endpoint));
+    }
+}
+
+#[test]
+fn settings_that_change_nothing_are_not_refused() {
+    for setting in [
+        "signing-algorithm=AWSS3V4SignerType",
+        "assumed.role.arn=unused custom.signers=unused",
+        "aws.credentials.provider=org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider,my.Own",
+        "acl.default=BucketOwnerFullControl create.storage.class=glacier",
+    ] {
+        let config = config("", &format!("{OWN_KEYS} {setting}"), "", "").unwrap();
+        assert_eq!(config.get(Key::AccessKeyId), Some("mine"));
+    }
+}
+
+#[test]
 fn the_others_are_refused() {
     for (environment, hadoop, words) in [
-        ("", "assumed.role.arn=SERVER", "assumed.role.arn"),
-        ("", "bucket.b.acl.default=Private", "acl.default"),
+        ("", ASSUMED_ROLE, "class"),
+        ("", "bucket.b.accesspoint.arn=SERVER", "accesspoint.arn"),
         ("", "encryption.algorithm=CSE-KMS", "encryption.algorithm"),
         (
             "",
@@ -161,13 +203,5 @@ fn the_others_are_refused() {
             "{words}"
         );
     }
-    assert!(
-        config(
-            "",
-            "bucket.c.acl.default=Private endpoint.fips=false",
-            "",
-            ""
-        )
-        .is_ok()
-    );
+    assert!(config("", "bucket.c.accesspoint.arn=x endpoint.fips=false", "", "").is_ok());
 }
