@@ -4,17 +4,15 @@ import itertools
 import os
 import signal
 import threading
-from functools import partial, reduce
+from functools import partial
 
 import pytest
 from jsonl.interrupts import Outcome, interrupted
 from parquet import driver
-from parquet.driver import assert_tidy, ids_in_files, in_child, keys_for
-from parquet.judge import load, write
+from parquet.driver import assert_tidy, in_child, keys_for
+from parquet.judge import write
 from parquet.proxy import serving
 from parquet.s3 import BUCKET
-from pyspark.sql import DataFrame
-from pyspark.sql import functions as F
 from test_jsonl_kills import preloaded  # noqa: F401
 
 OLD, NEW, AGAIN = [1, 2, 3], [10, 11], [20, 21]
@@ -27,19 +25,27 @@ def without_jvm(preloaded):  # noqa: F811
         yield started
 
 
-def fill(folder, mode):
-    write(folder / "a.parquet", id=OLD[:1])
-    write(folder / ("p=1/q=2" if mode == "overwrite" else "") / "b.parquet", id=OLD[1:])
+def at(step, ids):
+    """Ids carry their step in their hundreds, so that one query reads the folders of all steps."""
+    return [step * 100 + id for id in ids]
+
+
+def ids_in_files(folder):
+    return sorted(id % 100 for id in driver.ids_in_files(folder))
+
+
+def fill(folder, mode, step):
+    old = at(step, OLD)
+    write(folder / "a.parquet", id=old[:1])
+    write(folder / ("p=1/q=2" if mode == "overwrite" else "") / "b.parquet", id=old[1:])
     return folder
 
 
 def read_natively(spark, paths, **options):
-    frames = (
-        load(spark, path, "id long", recursiveFileLookup=True, **options).withColumn("n", F.lit(n))
-        for n, path in enumerate(paths)
-    )
-    found = reduce(DataFrame.union, frames).coalesce(1).collect()
-    return [sorted(row.id for row in found if row.n == n) for n in range(len(paths))]
+    reader = spark.read.options(recursiveFileLookup=True, **options)
+    found = reader.load(list(map(str, paths)), "native_parquet", "id long").collect()
+    steps = range(1, len(paths) + 1)
+    return [sorted(row.id % 100 for row in found if row.id // 100 == step) for step in steps]
 
 
 def assert_old_or_new(seen, folders, new):
@@ -56,10 +62,9 @@ def assert_old_or_new(seen, folders, new):
 def test_each_step_on_a_disk(without_jvm, spark, tmp_path, mode, by):
     outcomes = {}
     for step in itertools.count(1):
-        folder = fill(tmp_path / str(step), mode)
-        work = partial(
-            interrupted, partial(driver.write, folder, NEW, mode), f"* {folder}*", step, by
-        )
+        folder = fill(tmp_path / str(step), mode, step)
+        job = partial(driver.write, folder, at(step, NEW), mode)
+        work = partial(interrupted, job, f"* {folder}*", step, by)
         outcomes[folder] = without_jvm.call(lambda _, work=work: work())
         if outcomes[folder] == Outcome.UNDISTURBED:
             break
@@ -82,12 +87,12 @@ def test_each_step_on_a_disk(without_jvm, spark, tmp_path, mode, by):
 def test_an_overwrite_that_clears_up_after_a_kill_is_killed_too(without_jvm, spark, tmp_path):
     folders = []
     for step in itertools.count(1):
-        folders.append(folder := fill(tmp_path / str(step), "overwrite"))
+        folders.append(folder := fill(tmp_path / str(step), "overwrite", step))
 
         def twice(_, folder=folder, step=step):
-            first = partial(driver.write, folder, AGAIN, "overwrite")
+            first = partial(driver.write, folder, at(step, AGAIN), "overwrite")
             assert interrupted(first, f"rename {folder}/.part-0000*", 2) == Outcome.KILLED
-            second = partial(driver.write, folder, NEW, "overwrite")
+            second = partial(driver.write, folder, at(step, NEW), "overwrite")
             return interrupted(second, f"@(rename|unlink) {folder}/*", step)
 
         if without_jvm.call(twice) == Outcome.UNDISTURBED:
@@ -120,7 +125,7 @@ class Saboteur:
     ("mode", "by"), [("append", "kill"), ("overwrite", "kill"), ("overwrite", "lost_answer")]
 )
 def test_each_step_on_s3(without_jvm, spark, s3, tmp_path, mode, by):
-    pid_file, old = tmp_path / "pid", fill(tmp_path / "old", mode)
+    pid_file = tmp_path / "pid"
     saboteur, results = Saboteur(s3, by, pid_file), {}
 
     def run(prefix, ids, mode, endpoint):
@@ -134,9 +139,9 @@ def test_each_step_on_s3(without_jvm, spark, s3, tmp_path, mode, by):
 
     with serving(saboteur) as proxy:
         for step in itertools.count(1):
-            s3.upload(old, prefix := f"kills/{mode}-{by}/{step}")
+            s3.upload(fill(tmp_path / "old", mode, step), prefix := f"kills/{mode}-{by}/{step}")
             saboteur.left = step
-            results[prefix] = run(prefix, NEW, mode, proxy)
+            results[prefix] = run(prefix, at(step, NEW), mode, proxy)
             if saboteur.left > 0:
                 break
     assert step > 10

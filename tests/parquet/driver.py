@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 from jsonl import host
 
@@ -24,6 +25,8 @@ def keys_for(s3: S3, endpoint: str | None = None) -> dict[str, str]:
 def prepare(_: object = None) -> None:
     host.SOURCE = "native_parquet"
     host.table()
+    # The first array imports pandas, which each child would otherwise do again.
+    pa.array([0])
     for name in [name for name in os.environ if name.startswith("AWS_")]:
         del os.environ[name]
     for name in ("ENDPOINT_URL", "ENDPOINT_URL_STS", "EC2_METADATA_SERVICE_ENDPOINT"):
