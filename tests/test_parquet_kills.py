@@ -17,6 +17,9 @@ from test_jsonl_kills import preloaded  # noqa: F401
 
 OLD, NEW, AGAIN = [1, 2, 3], [10, 11], [20, 21]
 
+# The server holds writes back for its first 15 s, which the tests on a disk make use of.
+pytestmark = pytest.mark.usefixtures("s3")
+
 
 @pytest.fixture(scope="module")
 def without_jvm(preloaded):  # noqa: F811

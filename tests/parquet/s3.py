@@ -137,10 +137,8 @@ def seaweedfs(home: Path) -> Iterator[S3]:
         "s3.key.file": s3.private_key,
     }
     command = [program, "server", *(f"-{name}={value}" for name, value in flags.items())]
-    # A young server waits 15 s before it makes a second volume, and a write may wait with it.
-    environment = os.environ | {"WEED_MASTER_VOLUME_GROWTH_COPY_1": "1"}
     with (home / "weed.log").open("w") as log:
-        server = subprocess.Popen(command, cwd=home, env=environment, stdout=log, stderr=log)
+        server = subprocess.Popen(command, cwd=home, stdout=log, stderr=log)
     try:
         deadline = time.monotonic() + 90
         while True:
