@@ -4,6 +4,7 @@
 mod binaries;
 mod dist;
 mod jar;
+mod lanes;
 mod lint;
 mod python;
 mod test;

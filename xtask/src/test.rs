@@ -1,16 +1,18 @@
 //! The tests: Rust's, and those on each real Spark.
 
 use std::env;
+use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use xshell::cmd;
 
-use crate::dist;
 use crate::python::{NEWEST_SPARK, OLDEST_SPARK, Python};
 use crate::workspace::Workspace;
+use crate::{dist, lanes};
 
 const OLDEST_JAVA: u32 = 17;
+const VERSIONS: &str = "versions";
 
 /// A release of each supported Spark, and the newest Java that it runs on.
 const SPARKS: [(&str, u32); 5] = [
@@ -40,44 +42,61 @@ pub fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
     }
     dist::build(workspace, &Default::default())?;
 
-    // Each run is a Spark, and a Java if it is not to be the default one.
-    let runs: Vec<(&str, Option<u32>)> = match &arguments.spark {
-        Some(spark) => vec![(spark, None)],
-        None if arguments.all_versions => {
-            let mut runs: Vec<_> = SPARKS
-                .iter()
-                .flat_map(|&(spark, newest)| [(spark, Some(OLDEST_JAVA)), (spark, Some(newest))])
-                .collect();
-            runs.dedup();
-            runs
-        }
-        None => vec![(NEWEST_SPARK, None), (OLDEST_SPARK, None)],
-    };
     let s3_server = s3_server(workspace)?;
-    let mut failed = Vec::new();
-    for (spark, java) in runs {
-        let name = format!(
-            "Spark {spark}{}",
-            java.map(|java| format!(" on Java {java}"))
-                .unwrap_or_default()
-        );
-        eprintln!("Testing with {name}");
-        let mut pytest = Python::with_spark(workspace, spark)?
+    let mut commands = Vec::new();
+    for run in arguments.runs() {
+        let mut pytest = Python::with_spark(workspace, run.spark)?
             .module("pytest")
             .env("WEED", &s3_server)
-            .args(["-c", "tests/pytest.ini", "tests"]);
-        if spark != NEWEST_SPARK || java.is_some_and(|java| java != OLDEST_JAVA) {
-            pytest = pytest.args(["-m", "versions"]);
-        }
-        if let Some(java) = java {
+            .args(["-c", "tests/pytest.ini", "tests", "-m", run.marks])
+            .args(&arguments.pytest);
+        if let Some(java) = run.java {
             pytest = pytest.env("JAVA_HOME", jdk(workspace, java)?);
         }
-        if pytest.args(&arguments.pytest).run().is_err() {
-            failed.push(name);
-        }
+        commands.push((run.to_string(), pytest.into()));
     }
+    let failed = lanes::run(commands)?;
     ensure!(failed.is_empty(), "tests failed with {}", failed.join(", "));
     Ok(())
+}
+
+impl Arguments {
+    fn runs(&self) -> Vec<Run<'_>> {
+        let run = |spark, java, marks| Run { spark, java, marks };
+        if let Some(spark) = &self.spark {
+            let marks = if spark == NEWEST_SPARK { "" } else { VERSIONS };
+            return vec![run(spark, None, marks)];
+        }
+        let mut runs = vec![run(NEWEST_SPARK, None, "not versions")];
+        if self.all_versions {
+            for (spark, newest) in SPARKS {
+                runs.extend([OLDEST_JAVA, newest].map(|java| run(spark, Some(java), VERSIONS)));
+            }
+            runs.dedup();
+        } else {
+            runs.extend([NEWEST_SPARK, OLDEST_SPARK].map(|spark| run(spark, None, VERSIONS)));
+        }
+        runs
+    }
+}
+
+#[derive(PartialEq)]
+struct Run<'a> {
+    spark: &'a str,
+    /// `None` is the default one.
+    java: Option<u32>,
+    /// pytest's expression for which tests to run.
+    marks: &'static str,
+}
+
+impl Display for Run<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "Spark {}", self.spark)?;
+        if let Some(java) = self.java {
+            write!(formatter, " on Java {java}")?;
+        }
+        write!(formatter, " (-m {:?})", self.marks)
+    }
 }
 
 /// The JDK that `JAVA_HOME_<version>` names, or one of the system's, or else conda-forge's.
