@@ -2,13 +2,38 @@
 
 import argparse
 from itertools import product
+from pathlib import Path
 
-from bench import engines, five_rows, lookup, memory, micro_batch, report, scan, sdk, worker, write
+from bench import (
+    baseline,
+    columnar,
+    engines,
+    five_rows,
+    lookup,
+    memory,
+    micro_batch,
+    report,
+    scan,
+    sdk,
+    worker,
+    write,
+)
 from bench.parquet import files, tpch
 from bench.shapes import MILLION, SHAPES
 from bench.timing import Case
 
-PARTS = ["scan", "five-rows", "sdk", "write", "micro-batch", "memory", "lookup", "parquet", "tpch"]
+PARTS = [
+    "scan",
+    "five-rows",
+    "sdk",
+    "write",
+    "columnar",
+    "micro-batch",
+    "memory",
+    "lookup",
+    "parquet",
+    "tpch",
+]
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -24,6 +49,7 @@ def parse_arguments() -> argparse.Namespace:
     choose("--nulls", ["no", "yes"])
     parser.add_argument("--batch-rows", nargs="+", type=int, default=[1024, 8192, MILLION])
     parser.add_argument("--runs", type=int, default=5, help="timed runs of each case")
+    parser.add_argument("--against", type=Path, help="only compare reads with this other jar")
     return parser.parse_args()
 
 
@@ -36,6 +62,10 @@ def main() -> None:
         return [
             Case(*it) for it in product(shapes, batch_rows, (it == "yes" for it in chosen.nulls))
         ]
+
+    if chosen.against:
+        report.targets(baseline.run(chosen.against, cases(chosen.batch_rows), chosen.runs))
+        return
 
     targets = []
     if {"scan", "five-rows"} & set(chosen.parts):
@@ -55,6 +85,8 @@ def main() -> None:
     if "write" in chosen.parts:
         # The size of the source's batches means nothing to a sink of rows.
         targets += write.run(cases([8192]), chosen.engines, chosen.runs)
+    if "columnar" in chosen.parts:
+        targets += columnar.run(cases([8192]), chosen.runs)
     if "micro-batch" in chosen.parts:
         targets += micro_batch.run()
     if "memory" in chosen.parts:

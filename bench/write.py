@@ -26,9 +26,11 @@ def sink(engine: Engine, name: str) -> Engine:
 
 # Spark's own cost of making the rows, which no sink can go below.
 FLOOR = replace(FERRULE_C, name="noop", format="noop")
+PROPOSAL_SINK = sink(PROPOSAL, "dev.ferrule.bench.ProposalSink")
+BY_ROWS = {"spark.sql.dataSource.native.columnarWrite.enabled": "false"}
 SINKS = [
-    *OURS,
-    sink(PROPOSAL, "dev.ferrule.bench.ProposalSink"),
+    *(replace(it, conf=it.conf | BY_ROWS) for it in OURS),
+    PROPOSAL_SINK,
     sink(PYTHON, PYTHON.format),
     FLOOR,
 ]
