@@ -15,6 +15,7 @@ from parquet.judge import (
     write,
 )
 from pyspark.sql import functions as F
+from pyspark.sql import types as T
 from support.errors import Containing, raises
 from support.jvm import DIST
 from support.versions import since
@@ -135,6 +136,14 @@ def test_a_given_schema(spark, tmp_path):
 
 
 @since(4, 0)
+@pytest.mark.versions
+def test_a_given_schema_becomes_nullable(spark, tmp_path):
+    write(tmp_path / "p=1" / "file", n=[1, None], nested=[{"list": [None, 2]}, None])
+    nested = T.StructType().add("list", T.ArrayType(T.LongType(), False), False)
+    given = T.StructType().add("p", "int", False).add("n", "long", False)
+    assert_same(spark, tmp_path, given.add("nested", nested, False))
+
+
 def test_a_table_must_declare_its_partition_columns_last(spark, tmp_path, create):
     create(
         "TABLE people (a int, file string) USING native_parquet", {"path": tree(tmp_path, "a=1/x")}

@@ -1,5 +1,7 @@
 //! Lets a library add columns to a schema that the user gave, and order them.
 
+use std::mem;
+
 use serde_json::Value;
 
 use crate::fault::{Fault, refuse};
@@ -43,7 +45,31 @@ fn keep_given_columns(given: &str, completed: &str) -> Result<String, Fault> {
             let name = column["name"].as_str().unwrap_or_default();
             refuse!("`complete_schema` left out the given column `{name}`");
         };
-        place.clone_from(column);
+        let answer = mem::replace(place, column.clone());
+        allow_nulls(place, &answer);
     }
     Ok(completed.to_string())
+}
+
+/// Lets a field or type, and its parts, be null wherever the library's `answer` does.
+fn allow_nulls(given: &mut Value, answer: &Value) {
+    match given {
+        Value::Array(fields) => {
+            for (index, field) in fields.iter_mut().enumerate() {
+                allow_nulls(field, &answer[index]);
+            }
+        }
+        Value::Object(parts) => {
+            for (key, part) in parts {
+                match key.as_str() {
+                    "nullable" | "containsNull" | "valueContainsNull" if answer[key] == true => {
+                        *part = true.into();
+                    }
+                    "metadata" => {}
+                    _ => allow_nulls(part, &answer[key]),
+                }
+            }
+        }
+        _ => {}
+    }
 }

@@ -97,5 +97,6 @@ pub trait InferSchema: DataSource {
 /// that of a stream or a write, stay as they are, so a scan may still meet an incomplete one.
 pub trait CompleteSchema: DataSource {
     /// All columns of `given`, which keep the types that the user gave them, and any further ones.
+    /// A given column, or a part of one, may become nullable.
     fn complete_schema(&self, given: &Schema) -> Result<Schema>;
 }

@@ -34,9 +34,10 @@ pub fn infer(table: &Table, options: &Options) -> Result<Schema> {
     Ok(Schema::new(fields))
 }
 
-/// A schema that the user gave, with all partition columns at its end. In the folder of a streaming
-/// sink, Spark adds those that are missing but moves none.
+/// A schema that the user gave, made nullable and with all partition columns at its end. In the
+/// folder of a streaming sink, Spark adds those that are missing but moves none.
 pub fn complete(table: &Table, given: &Schema) -> Result<Schema> {
+    let given = &Schema::new(file::nullable(given.fields()));
     let mut fields = given.fields().to_vec();
     for (column, name) in table.layout.names.iter().enumerate() {
         match position(table, given, name).map(|index| &given.fields()[index]) {

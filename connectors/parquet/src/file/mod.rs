@@ -33,7 +33,7 @@ pub use self::merge::merge_schemas;
 use self::output::Output;
 use self::projection::Projection;
 pub use self::rules::Rules;
-pub use self::spark_type::describe;
+pub use self::spark_type::{describe, nullable};
 pub use self::stored::{Meaning, Node, Shape};
 use crate::decode;
 use crate::skip::{Condition, Search};

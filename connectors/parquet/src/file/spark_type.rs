@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use ferrule_sdk::arrow_schema::{DataType, Field, FieldRef, IntervalUnit, TimeUnit};
+use ferrule_sdk::arrow_schema::{DataType, Field, FieldRef, Fields, IntervalUnit, TimeUnit};
 use serde_json::Value;
 
 /// The key under which a field carries Spark's own metadata, as JSON.
@@ -88,4 +88,27 @@ pub fn child_path(parent: &str, name: &str) -> String {
         "" => name.to_owned(),
         _ => format!("{parent}.{name}"),
     }
+}
+
+/// `fields` with nulls allowed wherever Spark can have them.
+pub fn nullable(fields: &Fields) -> Fields {
+    fn field(field: &FieldRef) -> Field {
+        let changed = Field::clone(field).with_data_type(within(field.data_type()));
+        changed.with_nullable(true)
+    }
+
+    fn within(data_type: &DataType) -> DataType {
+        match data_type {
+            DataType::Struct(_) if is_variant(data_type) => data_type.clone(),
+            DataType::Struct(fields) => DataType::Struct(nullable(fields)),
+            DataType::List(item) => DataType::List(field(item).into()),
+            DataType::Map(entries, _) => {
+                let [key, value] = pair(entries).map(field);
+                map(key, value)
+            }
+            _ => data_type.clone(),
+        }
+    }
+
+    fields.iter().map(field).collect()
 }
