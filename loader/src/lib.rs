@@ -34,7 +34,7 @@ mod task;
 mod version;
 mod write;
 
-pub use batch::{Batch, BatchChecker};
+pub use batch::{Batch, BatchChecker, SharedBatch};
 pub use error::{Action, Error, LoadError};
 pub use fault::{Fault, JavaCause};
 pub use inspect::exported_interface;

@@ -10,7 +10,7 @@ use crate::error::Subject;
 use crate::fault::{Fault, refuse};
 use crate::raw::OwnedStream;
 use crate::task::Task;
-use crate::{Action, Batch, BatchChecker, Error};
+use crate::{Action, Batch, BatchChecker, Error, SharedBatch};
 
 /// An open partition. It holds at most one batch, which lives until the next is asked for.
 ///
@@ -18,14 +18,14 @@ use crate::{Action, Batch, BatchChecker, Error};
 /// pipe, still reads that batch. So only [`Self::finish`] can say when it is safe to drop this.
 pub struct PartitionStream {
     subject: Subject,
-    checker: BatchChecker,
+    checker: Arc<BatchChecker>,
     task: Arc<Task>,
     state: Mutex<State>,
 }
 
 struct State {
     /// The batch that is lent out, and the thread that took it. Declared first to be released first.
-    lent: Option<(Batch, ThreadId)>,
+    lent: Option<(Arc<Batch>, ThreadId)>,
     input: Input,
     saw_end_marker: bool,
 }
@@ -62,7 +62,7 @@ impl PartitionStream {
         });
         Self {
             subject,
-            checker,
+            checker: Arc::new(checker),
             task,
             state,
         }
@@ -77,7 +77,10 @@ impl PartitionStream {
         state.lent = None;
         match self.pull(&mut state) {
             Ok(Some(batch)) => Ok(Some(publish(
-                &state.lent.insert((batch, thread::current().id())).0,
+                &state
+                    .lent
+                    .insert((Arc::new(batch), thread::current().id()))
+                    .0,
             ))),
             outcome => {
                 self.task.interrupt();
@@ -93,13 +96,23 @@ impl PartitionStream {
         }
     }
 
+    /// Another reference to the current batch, which keeps it beyond the next and beyond the stream.
+    pub fn share(&self) -> Result<SharedBatch, Error> {
+        let state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        let Some((batch, _)) = &state.lent else {
+            let released = Fault::new("its batch has been released");
+            return Err(self.subject.failed_to(Action::Read)(released));
+        };
+        Ok(SharedBatch {
+            batch: batch.clone(),
+            checker: self.checker.clone(),
+            subject: self.subject.clone(),
+        })
+    }
+
     /// Copies those of `rows` that the current batch has, with timestamps in `zone`.
     pub fn copy_rows(&self, rows: Range<usize>, zone: &str) -> Result<RecordBatch, Error> {
-        let state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
-        let copy = match &state.lent {
-            Some((batch, _)) => self.checker.copy(batch, rows, zone),
-            None => Err(Fault::new("its batch has been released")),
-        };
+        let copy = self.checker.copy(&self.share()?.batch, rows, zone);
         copy.map_err(self.subject.failed_to(Action::Read))
     }
 

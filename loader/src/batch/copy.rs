@@ -9,7 +9,7 @@ use std::sync::Arc;
 use arrow_array::{RecordBatch, RecordBatchOptions, make_array};
 use arrow_buffer::{BooleanBuffer, Buffer, NullBuffer, bit_util};
 use arrow_data::ArrayData;
-use arrow_schema::DataType;
+use arrow_schema::{DataType, FieldRef};
 
 use super::text::viewed;
 use super::walk::layout;
@@ -46,7 +46,7 @@ impl BatchChecker {
     }
 }
 
-fn gather(
+pub(super) fn gather(
     field: &Field,
     data_type: &DataType,
     node: ArrayNode<'_>,
@@ -114,16 +114,11 @@ fn children(
     array: &Array<'_>,
     slots: &Slots,
 ) -> Result<Vec<ArrayData>, Fault> {
-    let exported = match data_type {
-        DataType::List(element) => std::slice::from_ref(element),
-        DataType::Struct(fields) => fields,
-        _ => &[],
-    };
     (parent
         .ty
         .children()
         .iter()
-        .zip(exported)
+        .zip(fields_of(data_type))
         .zip(&array.children))
     .map(|((field, exported), &node)| {
         gather(field, exported.data_type(), node, slots).map_err(|it| it.within(&field.name))
@@ -131,8 +126,16 @@ fn children(
     .collect()
 }
 
+pub(super) fn fields_of(data_type: &DataType) -> &[FieldRef] {
+    match data_type {
+        DataType::List(element) => std::slice::from_ref(element),
+        DataType::Struct(fields) => fields,
+        _ => &[],
+    }
+}
+
 /// From a slot's offset to the next, which have `width` bytes each.
-fn span(array: &Array<'_>, width: usize, slot: usize) -> Range<usize> {
+pub(super) fn span(array: &Array<'_>, width: usize, slot: usize) -> Range<usize> {
     let offset = |slot: usize| match width {
         4 => i32::from_ne_bytes(array.values.as_chunks().0[slot]) as usize,
         _ => i64::from_ne_bytes(array.values.as_chunks().0[slot]) as usize,
@@ -140,7 +143,7 @@ fn span(array: &Array<'_>, width: usize, slot: usize) -> Range<usize> {
     offset(slot)..offset(slot + 1)
 }
 
-fn bytes<'a>(array: &Array<'a>, layout: Layout, slot: usize) -> &'a [u8] {
+pub(super) fn bytes<'a>(array: &Array<'a>, layout: Layout, slot: usize) -> &'a [u8] {
     if let Layout::Bytes(width) = layout {
         let span = span(array, width, slot);
         // The data buffer may be NULL if all values are empty.
@@ -149,7 +152,7 @@ fn bytes<'a>(array: &Array<'a>, layout: Layout, slot: usize) -> &'a [u8] {
     viewed(&array.values.as_chunks().0[slot], &array.view_buffers)
 }
 
-fn offsets(lengths: impl Iterator<Item = usize>) -> Result<Buffer, Fault> {
+pub(super) fn offsets(lengths: impl Iterator<Item = usize>) -> Result<Buffer, Fault> {
     let (mut offsets, mut end) = (vec![0_i32], 0);
     for length in lengths {
         end += length;

@@ -2,6 +2,7 @@
 
 mod copy;
 mod mask;
+mod share;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -12,6 +13,7 @@ use crate::fault::{Fault, refuse};
 use crate::raw::{Layout, OwnedArray};
 use crate::schema::Schema;
 use mask::Mask;
+pub use share::SharedBatch;
 use walk::Walk;
 
 /// A checked batch. The addresses in its table are valid until it is dropped.

@@ -195,7 +195,7 @@ fn items<'a, const N: usize>(array: &Array<'a>, count: usize) -> &'a [[u8; N]] {
 }
 
 /// An empty array need not have even one offset.
-fn offsets<'a, const N: usize>(array: &Array<'a>, slots: usize) -> &'a [[u8; N]] {
+pub(super) fn offsets<'a, const N: usize>(array: &Array<'a>, slots: usize) -> &'a [[u8; N]] {
     items(array, if slots == 0 { 0 } else { slots + 1 })
 }
 

@@ -18,6 +18,9 @@ pub struct OwnedArray {
 // SAFETY: Arrow lets any thread read and release an array. `Callbacks` attaches it where needed.
 unsafe impl Send for OwnedArray {}
 
+// SAFETY: a shared array is only read, and Arrow forbids its producer to change it.
+unsafe impl Sync for OwnedArray {}
+
 impl OwnedArray {
     /// For a library, which may move the array out.
     pub(crate) fn as_mut_ptr(&mut self) -> *mut ArrowArray {

@@ -8,6 +8,7 @@
 //! the comments of this module.
 
 mod array;
+mod lender;
 mod schema;
 mod stream;
 
@@ -15,6 +16,7 @@ use std::ffi::{CStr, c_char};
 
 pub use array::OwnedArray;
 pub(crate) use array::{Array, ArrayNode, Layout};
+pub(crate) use lender::Lender;
 pub(crate) use schema::{OwnedSchema, SchemaNode};
 pub(crate) use stream::OwnedStream;
 

@@ -1,14 +1,16 @@
 //! Random nested columns with garbage in every slot that Arrow lets hold it. Each must pass, and
 //! read back through its table as it was written.
 
+use std::sync::Arc;
+
 use arrow_buffer::{Buffer, NullBuffer};
 use arrow_data::ArrayData;
 use arrow_schema::{DataType, Field};
 use proptest::prelude::*;
 use proptest::test_runner::{RngSeed, TestRng};
 
-use super::check_as;
-use crate::batch::Vector;
+use super::{check_as, schema_of};
+use crate::batch::{BatchChecker, Vector};
 
 #[derive(Clone, Debug, PartialEq)]
 enum Value {
@@ -225,5 +227,17 @@ proptest! {
         prop_assert_eq!(batch.table.len(), vectors_of(&field));
         prop_assert_eq!(batch.table[0][1] as usize, expected.iter().filter(|value| **value == Value::Null).count());
         prop_assert_eq!((0..batch.rows()).map(|row| read(&field, &batch.table, row)).collect::<Vec<_>>(), expected);
+    }
+
+    #[test]
+    fn a_shared_column_is_valid_arrow_and_outlives_its_batch(field in any_field(), rows in 0..70_usize, mut rng in Just(()).prop_perturb(|(), rng| rng)) {
+        let (column, _) = generate(&field, &vec![true; rows], &mut rng);
+        let batch = Arc::new(check_as(&field, column, |_| {}).unwrap());
+        let checker = BatchChecker::new(schema_of(&field), &[0]);
+        let copy = checker.copy(&batch, 0..rows, "UTC").unwrap();
+        let shared = checker.share(&batch, 0, "UTC").unwrap();
+        drop(batch);
+        shared.validate_full().unwrap();
+        prop_assert_eq!(shared, copy.column(0).to_data());
     }
 }

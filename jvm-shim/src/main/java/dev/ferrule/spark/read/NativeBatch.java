@@ -16,6 +16,9 @@ final class NativeBatch {
   private final long[] table;
   private final ColumnarBatch columns;
 
+  /** The stream whose current batch this shows. */
+  private long stream;
+
   NativeBatch(StructType schema) {
     NativeVector[] top = NativeVector.childrenOf(schema, this);
     for (NativeVector column : top) {
@@ -29,8 +32,24 @@ final class NativeBatch {
     return columns;
   }
 
+  long stream() {
+    return stream;
+  }
+
+  /** Returns -1 for a vector that is not one of the columns, such as a field of one. */
+  int ordinalOf(ColumnVector vector, int likely) {
+    for (int i = 0; i < columns.numCols(); i++) {
+      int ordinal = (likely + i) % columns.numCols();
+      if (columns.column(ordinal) == vector) {
+        return ordinal;
+      }
+    }
+    return -1;
+  }
+
   /** Returns false at the end of the stream. */
   boolean advance(long stream) {
+    this.stream = stream;
     // The addresses die with this call, also if it throws.
     columns.setNumRows(0);
     int rows = Bridge.get().nextBatch(stream, table);

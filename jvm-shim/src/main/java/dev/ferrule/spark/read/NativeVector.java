@@ -41,8 +41,7 @@ final class NativeVector extends ColumnVector {
   private static final int LOW_HALF = ByteOrder.nativeOrder() == ByteOrder.LITTLE_ENDIAN ? 0 : 8;
 
   /** The buffers are freed at the latest when the batch is unreachable. */
-  @SuppressWarnings("unused")
-  private final NativeBatch owner;
+  final NativeBatch owner;
 
   private final NativeVector[] children;
 
