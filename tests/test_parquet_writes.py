@@ -144,7 +144,9 @@ def test_what_cannot_be_honoured_is_refused_before_anything_changes(spark, tmp_p
         spark.conf.set(f"spark.sql.parquet.{key}", value)
         try:
             with refused(key):
-                save(frame, folder)
+                save(frame.selectExpr("array(now()) AS times"), folder)
+            if key != "writeLegacyFormat":
+                save(frame, tmp_path / key)
         finally:
             spark.conf.unset(f"spark.sql.parquet.{key}")
     assert not folder.exists()

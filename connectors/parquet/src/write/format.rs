@@ -3,6 +3,7 @@
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::str::FromStr;
 
+use ferrule_sdk::arrow_schema::{DataType, Field, Schema};
 use ferrule_sdk::{Context, Options, Result, bail, ensure};
 use parquet::basic::{Compression, GzipLevel, ZstdLevel};
 use parquet::file::properties::{WriterProperties, WriterPropertiesBuilder};
@@ -10,22 +11,21 @@ use serde::{Deserialize, Serialize};
 
 /// Settings that are supported with one value, which is what this writer does.
 const FIXED: &[(&str, &str)] = &[
-    ("spark.sql.parquet.outputTimestampType", "TIMESTAMP_MICROS"),
     ("spark.sql.parquet.writeLegacyFormat", "false"),
-    ("spark.sql.parquet.datetimeRebaseModeInWrite", "CORRECTED"),
-    ("spark.sql.parquet.int96RebaseModeInWrite", "CORRECTED"),
-    (
-        "spark.sql.legacy.parquet.datetimeRebaseModeInWrite",
-        "CORRECTED",
-    ),
-    (
-        "spark.sql.legacy.parquet.int96RebaseModeInWrite",
-        "CORRECTED",
-    ),
     ("parquet.bloom.filter.enabled", "false"),
     ("parquet.enable.summary-metadata", "false"),
     ("parquet.summary.metadata.level", "NONE"),
     ("parquet.page.write-checksum.enabled", "false"),
+];
+
+/// The same, for those that matter only to dates and timestamps. Clusters often set them for all.
+const FIXED_FOR_TIMES: &[(&str, &str)] = &[
+    ("spark.sql.parquet.outputTimestampType", "TIMESTAMP_MICROS"),
+    ("spark.sql.parquet.datetimeRebaseModeInWrite", "CORRECTED"),
+    (
+        "spark.sql.legacy.parquet.datetimeRebaseModeInWrite",
+        "CORRECTED",
+    ),
 ];
 
 /// The starts of the other `parquet.*` keys that are honoured, or that change no written file.
@@ -70,8 +70,8 @@ pub struct Format {
 }
 
 impl Format {
-    pub fn new(options: &Options) -> Result<Self> {
-        refuse_unsupported(options)?;
+    pub fn new(options: &Options, schema: &Schema) -> Result<Self> {
+        refuse_unsupported(options, schema)?;
         let size = |key, default| {
             let default = NonZeroUsize::new(default).unwrap_or(NonZeroUsize::MAX);
             parsed(options, key).map(|it| it.unwrap_or(default))
@@ -171,8 +171,14 @@ fn codec(options: &Options) -> Result<Codec> {
     })
 }
 
-fn refuse_unsupported(options: &Options) -> Result<()> {
-    for (key, only) in FIXED {
+fn refuse_unsupported(options: &Options, schema: &Schema) -> Result<()> {
+    let is_time =
+        |it: &&Field| matches!(it.data_type(), DataType::Date32 | DataType::Timestamp(..));
+    let has_times = schema.flattened_fields().iter().any(is_time);
+    for (key, only) in FIXED
+        .iter()
+        .chain(FIXED_FOR_TIMES.iter().filter(|_| has_times))
+    {
         ensure!(
             text(options, key).is_none_or(|it| it.eq_ignore_ascii_case(only)),
             "`{key}` is supported only as `{only}`: unset it, or use Spark's own `parquet`"

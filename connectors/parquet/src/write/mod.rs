@@ -65,7 +65,7 @@ impl FolderWriter {
             WriteMode::Overwrite => true,
             other => bail!("the mode {other:?} is not supported"),
         };
-        let format = Format::new(options)?;
+        let format = Format::new(options, &job.schema)?;
         schema::FileSchema::new(&job.schema, format.has_field_ids)?;
         let storage = Storage::new(options)?;
         let [path] = &options::paths(options)?[..] else {
