@@ -12,6 +12,7 @@ mod batch;
 mod complete;
 mod error;
 mod fault;
+mod hand_off;
 mod inspect;
 #[allow(unsafe_code)]
 mod interface;
@@ -34,9 +35,10 @@ mod task;
 mod version;
 mod write;
 
-pub use batch::{Batch, BatchChecker, SharedBatch};
+pub use batch::{ArrowColumns, Batch, BatchChecker, SharedBatch};
 pub use error::{Action, Error, LoadError};
 pub use fault::{Fault, JavaCause};
+pub use hand_off::HandOff;
 pub use inspect::exported_interface;
 pub use interface::{EntryPoint, Message, Partitions};
 pub use jvm::in_jvm;

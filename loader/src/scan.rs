@@ -69,6 +69,11 @@ impl ReadSpec {
         &self.zone
     }
 
+    /// The columns that Spark reads, unless the streams have no others.
+    pub(crate) fn selection(&self) -> Option<&[usize]> {
+        (self.positions.len() < self.schema.columns.len()).then_some(&self.positions)
+    }
+
     fn pruned(self) -> Self {
         Self {
             schema: self.schema.select(&self.positions),

@@ -1,5 +1,6 @@
 //! Checks a batch and flattens it into the table of addresses that Java reads without checking.
 
+mod columns;
 mod copy;
 mod mask;
 mod share;
@@ -12,6 +13,7 @@ mod walk;
 use crate::fault::{Fault, refuse};
 use crate::raw::{Layout, OwnedArray};
 use crate::schema::Schema;
+pub use columns::ArrowColumns;
 use mask::Mask;
 pub use share::SharedBatch;
 use walk::Walk;

@@ -8,7 +8,9 @@
 //! the comments of this module.
 
 mod array;
+mod export;
 mod lender;
+mod relay;
 mod schema;
 mod stream;
 
@@ -16,6 +18,7 @@ use std::ffi::{CStr, c_char};
 
 pub use array::OwnedArray;
 pub(crate) use array::{Array, ArrayNode, Layout};
+pub(crate) use export::{Producer, export_stream};
 pub(crate) use lender::Lender;
 pub(crate) use schema::{OwnedSchema, SchemaNode};
 pub(crate) use stream::OwnedStream;

@@ -10,9 +10,14 @@ use crate::fault::{Fault, refuse};
 
 /// A schema for a library to fill or to read. Released on drop, unless the library moved it.
 pub(crate) struct OwnedSchema {
-    raw: ArrowSchema,
-    callbacks: Callbacks,
+    pub(super) raw: ArrowSchema,
+    pub(super) callbacks: Callbacks,
 }
+
+// SAFETY: as with an array, any thread may release a schema, and a shared one is only read.
+unsafe impl Send for OwnedSchema {}
+// SAFETY: as above.
+unsafe impl Sync for OwnedSchema {}
 
 impl OwnedSchema {
     pub(crate) fn empty(callbacks: Callbacks) -> Self {

@@ -52,35 +52,29 @@ impl OwnedStream {
         Ok(array.raw.release.is_some().then_some(array))
     }
 
+    /// Refuses a stream that the library has not filled in, or only in part.
+    pub(crate) fn require_callbacks(&self) -> Result<(), Fault> {
+        let present = [
+            ("release", self.raw.release.is_some()),
+            ("get_schema", self.raw.get_schema.is_some()),
+            ("get_next", self.raw.get_next.is_some()),
+            ("get_last_error", self.raw.get_last_error.is_some()),
+        ];
+        match present.iter().find(|(_, present)| !present) {
+            Some((missing, _)) => refuse!("`read` gave a stream whose `{missing}` is NULL"),
+            None => Ok(()),
+        }
+    }
+
     fn call<T>(
         &mut self,
         name: &str,
         callback: Option<unsafe extern "C" fn(*mut ArrowArrayStream, *mut T) -> c_int>,
         out: *mut T,
     ) -> Result<(), Fault> {
-        let ArrowArrayStream {
-            get_schema,
-            get_next,
-            get_last_error,
-            release,
-            ..
-        } = *self.raw;
-        let present = [
-            ("release", release.is_some()),
-            ("get_schema", get_schema.is_some()),
-            ("get_next", get_next.is_some()),
-            ("get_last_error", get_last_error.is_some()),
-        ];
-        let missing = present
-            .iter()
-            .find(|(_, present)| !present)
-            .map(|(name, _)| name);
-        let (Some(callback), Some(get_last_error), None) = (callback, get_last_error, missing)
-        else {
-            refuse!(
-                "`read` gave a stream whose `{}` is NULL",
-                missing.unwrap_or(&name)
-            );
+        self.require_callbacks()?;
+        let (Some(callback), Some(get_last_error)) = (callback, self.raw.get_last_error) else {
+            refuse!("`read` gave a stream whose `{name}` is NULL");
         };
         let stream = self.as_mut_ptr();
         // SAFETY: the callback of an unreleased stream, with a zeroed output that the caller owns.

@@ -146,6 +146,16 @@ public final class Bridge {
    */
   public native boolean finishStream(long stream, boolean passedOn);
 
+  /** Fills an engine's {@code ArrowArrayStream}, and returns a handle whose close stops it. */
+  public native long handOffStream(
+      byte[] read, byte[] state, byte[] partition, int index, TaskContext task, long address);
+
+  /**
+   * Takes a reference to columns of the current batch. Returns its handle, and then for each array
+   * the length, the null count, the number of buffers, and the address and size of each.
+   */
+  public native long[] shareBatch(long stream, int[] ordinals);
+
   /** Returns the handle of a source's run in a streaming query. */
   public native long openMicroBatches(byte[] scan, byte[] checkpoint);
 

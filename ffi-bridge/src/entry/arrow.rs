@@ -1,0 +1,54 @@
+//! Arrow for engines: a partition's stream as it is, or a batch's buffers for Arrow Java.
+
+use ferrule_abi::ArrowArrayStream;
+use ferrule_loader::{ArrowColumns, PartitionStream};
+use jni::objects::{JByteArray, JIntArray, JLongArray, JObject};
+
+use super::entry;
+use crate::document::Read;
+use crate::error::Error;
+use crate::host::Host;
+use crate::{marshal, spark};
+
+entry! {
+    fn handOffStream(
+        env,
+        read: JByteArray<'local>,
+        state: JByteArray<'local>,
+        partition: JByteArray<'local>,
+        index: i32,
+        task: JObject<'local>,
+        address: i64,
+    ) -> i64 {
+        let out = address as *mut ArrowArrayStream;
+        if out.is_null() || !out.is_aligned() {
+            let problem = format!("`openArrowStream` was given {out:p}, where no stream can be");
+            return Err(Error::Internal(problem));
+        }
+        // SAFETY: the caller of `openArrowStream` lends a struct that holds no live stream.
+        let fill = |stream| unsafe { out.write(stream) };
+        // Whatever it held, a failure leaves it released.
+        fill(ArrowArrayStream::default());
+        let host = Host::get()?;
+        let Read { target, spec } = marshal::document(env, &read)?;
+        let state = env.convert_byte_array(&state)?;
+        let partition = env.convert_byte_array(&partition)?;
+        let task = spark::task(env, &task, index)?;
+        let (hand_off, stream) = host.source(&target)?.hand_off(&spec, &state, &partition, task)?;
+        fill(stream);
+        Ok(host.handles.insert(hand_off))
+    }
+
+    fn shareBatch(env, stream: i64, ordinals: JIntArray<'local>) -> JLongArray<'local> {
+        let handles = &Host::get()?.handles;
+        let mut wanted = vec![0; ordinals.len(env)?];
+        ordinals.get_region(env, 0, &mut wanted)?;
+        let batch = handles.get::<PartitionStream>(stream)?.share()?;
+        let columns = ArrowColumns::of(&batch, wanted.into_iter().map(|it| it as usize))?;
+        let table = columns.table();
+        let answer = JLongArray::new(env, 1 + table.len())?;
+        answer.set_region(env, 1, &table)?;
+        answer.set_region(env, 0, &[handles.insert(columns)])?;
+        Ok(answer)
+    }
+}
