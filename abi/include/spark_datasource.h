@@ -162,6 +162,14 @@ struct ArrowArrayStream {
 // Write mode: replace the data.
 #define SPARK_DS_WRITE_TRUNCATE 1
 
+// Scan feature: `advise` has something to say. Spark then plans a batch scan while it optimizes
+// the query, also one that is only explained.
+#define FERRULE_SCAN_ADVISES 1
+
+// Scan feature: a batch read keeps to a schema whose structs lack some of their fields, also inside
+// arrays and in the values of maps.
+#define FERRULE_SCAN_PRUNES_FIELDS 2
+
 // What the host offers a library. It lives until the process exits.
 typedef struct SparkDsHost {
   // The size of this struct.
@@ -504,6 +512,25 @@ typedef struct FerruleCreateInfo {
   int64_t parallelism;
 } FerruleCreateInfo;
 
+// How much the partitions of a scan hold. The host sets each number to -1, for "not known".
+//
+// Spark chooses how to join by the size, which is the first of `bytes`, `bytes_of_all_columns` and
+// `rows` that is known.
+typedef struct FerruleEstimate {
+  // The size of this struct.
+  int64_t size;
+  // The rows.
+  int64_t rows;
+  // Not 0 if there are never more than `rows`. Only then is Spark told the number, since it drops
+  // limits, sorts and aggregates that so few rows do not need.
+  int64_t rows_are_upper_bound;
+  // The bytes of the columns that are read.
+  int64_t bytes;
+  // The bytes of all columns, such as the lengths of files. The host takes the share of the
+  // columns that are read, going by their types.
+  int64_t bytes_of_all_columns;
+} FerruleEstimate;
+
 // A library's further functions. Each is optional, and `last_error` describes their failures too.
 typedef struct FerruleLibrary {
   // The size of this table.
@@ -521,6 +548,25 @@ typedef struct FerruleLibrary {
   // another order, or with more, in `out`. Leaving `out` alone keeps the schema as it is. The
   // library may move `given`.
   int (*complete_schema)(void *source, struct ArrowSchema *given, struct ArrowSchema *out);
+  // Sets the `FERRULE_SCAN_*` bits of the source `name` in `out`, which starts as 0. It is asked
+  // often, from any thread, and must give the same bits each time.
+  int (*scan_features)(const char *name, uint64_t *out);
+  // Follows `prune_columns` if the query needs only some fields of the structs in those columns.
+  // `schema` is the one that `read` will get. The library may move it.
+  int (*prune_fields)(void *reader, struct ArrowSchema *schema);
+  // Follows `partitions`, and tells Spark's optimizer about them. It may fill in `estimate`, and
+  // give `add_filter_column` the name of each top-level column whose domain would rule out
+  // partitions. When a join or a subquery limits such a column while the query runs, a second
+  // reader plans the scan again with that domain.
+  int (*advise)(void *reader,
+                struct FerruleEstimate *estimate,
+                SparkDsSink add_filter_column,
+                void *context);
+  // Follows `partitions`, once for each. It gives `add_host` the name of each machine on which
+  // that partition is best read. Spark may still read it anywhere.
+  int (*partition_hosts)(void *reader, int64_t index, SparkDsSink add_host, void *context);
+  // The same for the partitions that `stream_partitions` has just given.
+  int (*stream_partition_hosts)(void *reader, int64_t index, SparkDsSink add_host, void *context);
 } FerruleLibrary;
 
 // The optional second entry point, called once, after `spark_ds_init` has succeeded. The table it

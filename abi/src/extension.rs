@@ -56,6 +56,34 @@ pub struct FerruleCreateInfo {
     pub parallelism: i64,
 }
 
+/// Scan feature: `advise` has something to say. Spark then plans a batch scan while it optimizes
+/// the query, also one that is only explained.
+pub const FERRULE_SCAN_ADVISES: u64 = 1;
+/// Scan feature: a batch read keeps to a schema whose structs lack some of their fields, also inside
+/// arrays and in the values of maps.
+pub const FERRULE_SCAN_PRUNES_FIELDS: u64 = 2;
+
+/// How much the partitions of a scan hold. The host sets each number to -1, for "not known".
+///
+/// Spark chooses how to join by the size, which is the first of `bytes`, `bytes_of_all_columns` and
+/// `rows` that is known.
+#[repr(C)]
+#[derive(Debug)]
+pub struct FerruleEstimate {
+    /// The size of this struct.
+    pub size: i64,
+    /// The rows.
+    pub rows: i64,
+    /// Not 0 if there are never more than `rows`. Only then is Spark told the number, since it drops
+    /// limits, sorts and aggregates that so few rows do not need.
+    pub rows_are_upper_bound: i64,
+    /// The bytes of the columns that are read.
+    pub bytes: i64,
+    /// The bytes of all columns, such as the lengths of files. The host takes the share of the
+    /// columns that are read, going by their types.
+    pub bytes_of_all_columns: i64,
+}
+
 /// A library's further functions. Each is optional, and `last_error` describes their failures too.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
@@ -89,6 +117,44 @@ pub struct FerruleLibrary {
             source: *mut c_void,
             given: *mut ArrowSchema,
             out: *mut ArrowSchema,
+        ) -> c_int,
+    >,
+    /// Sets the `FERRULE_SCAN_*` bits of the source `name` in `out`, which starts as 0. It is asked
+    /// often, from any thread, and must give the same bits each time.
+    pub scan_features: Option<unsafe extern "C" fn(name: *const c_char, out: *mut u64) -> c_int>,
+    /// Follows `prune_columns` if the query needs only some fields of the structs in those columns.
+    /// `schema` is the one that `read` will get. The library may move it.
+    pub prune_fields:
+        Option<unsafe extern "C" fn(reader: *mut c_void, schema: *mut ArrowSchema) -> c_int>,
+    /// Follows `partitions`, and tells Spark's optimizer about them. It may fill in `estimate`, and
+    /// give `add_filter_column` the name of each top-level column whose domain would rule out
+    /// partitions. When a join or a subquery limits such a column while the query runs, a second
+    /// reader plans the scan again with that domain.
+    pub advise: Option<
+        unsafe extern "C" fn(
+            reader: *mut c_void,
+            estimate: *mut FerruleEstimate,
+            add_filter_column: SparkDsSink,
+            context: *mut c_void,
+        ) -> c_int,
+    >,
+    /// Follows `partitions`, once for each. It gives `add_host` the name of each machine on which
+    /// that partition is best read. Spark may still read it anywhere.
+    pub partition_hosts: Option<
+        unsafe extern "C" fn(
+            reader: *mut c_void,
+            index: i64,
+            add_host: SparkDsSink,
+            context: *mut c_void,
+        ) -> c_int,
+    >,
+    /// The same for the partitions that `stream_partitions` has just given.
+    pub stream_partition_hosts: Option<
+        unsafe extern "C" fn(
+            reader: *mut c_void,
+            index: i64,
+            add_host: SparkDsSink,
+            context: *mut c_void,
         ) -> c_int,
     >,
 }

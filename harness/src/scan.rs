@@ -5,8 +5,9 @@ use std::sync::Arc;
 use arrow_array::RecordBatch;
 use arrow_schema::SchemaRef;
 use arrow_select::concat::concat_batches;
-use ferrule_loader::{FilterWriter, Partitions, ReadSpec};
+use ferrule_loader::{Advice, FilterWriter, Partitions, ReadSpec, Schema};
 
+use crate::library::SPARK;
 use crate::{Error, Filter, Partition, Result, Source, task};
 
 /// A batch read that is not yet planned.
@@ -18,6 +19,7 @@ use crate::{Error, Filter, Partition, Result, Source, task};
 pub struct Scan {
     source: Source,
     columns: Option<Vec<String>>,
+    required: Option<SchemaRef>,
     filters: Vec<Filter>,
     limit: Option<usize>,
 }
@@ -27,6 +29,7 @@ impl Scan {
         Self {
             source,
             columns: None,
+            required: None,
             filters: Vec::new(),
             limit: None,
         }
@@ -36,6 +39,13 @@ impl Scan {
     pub fn columns(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.columns = Some(names.into_iter().map(Into::into).collect());
         self
+    }
+
+    /// The same for the columns of `required`, whose structs may lack fields. A source that prunes
+    /// fields is asked for only those that are there, and any other for whole columns.
+    pub fn fields(mut self, required: impl Into<SchemaRef>) -> Self {
+        let required = self.required.insert(required.into()).clone();
+        self.columns(required.fields().iter().map(|field| field.name()))
     }
 
     /// Offers one more filter.
@@ -67,9 +77,28 @@ impl Scan {
             filter.write(&mut filters)?;
         }
         let source = self.source.in_loader();
+        if let Some(required) = &self.required {
+            // A column that only a filter reads stays whole.
+            let whole = schema.to_arrow(&request.zone);
+            let field = |name: &String| {
+                required
+                    .field_with_name(name)
+                    .or_else(|_| whole.field_with_name(name))
+                    .cloned()
+            };
+            let fields = request
+                .columns
+                .iter()
+                .map(field)
+                .collect::<Result<Vec<_>, _>>()?;
+            let required = Schema::from_arrow(&arrow_schema::Schema::new(fields), &SPARK)?;
+            let features = source.scan_features()?;
+            request.narrowed = features.narrow(&request.schema, &required.to_spark_json());
+        }
         let planned = source.plan_scan(&request, &filters.finish())?;
         Ok(Plan {
             pushed: planned.pushed,
+            advice: planned.advice,
             ..Plan::new(&self.source, planned.spec, planned.partitions)
         })
     }
@@ -86,6 +115,7 @@ pub struct Plan {
     pub(crate) spec: ReadSpec,
     pub(crate) partitions: Partitions,
     pushed: String,
+    advice: Advice,
 }
 
 impl Plan {
@@ -95,6 +125,7 @@ impl Plan {
             spec,
             partitions,
             pushed: String::new(),
+            advice: Advice::default(),
         }
     }
 
@@ -108,6 +139,17 @@ impl Plan {
         &self.pushed
     }
 
+    /// What Spark's optimizer would be told. A runtime filter on one of its columns is a second
+    /// scan with one more [`Scan::filter`].
+    pub fn advice(&self) -> &Advice {
+        &self.advice
+    }
+
+    /// Where the source would like a partition to be read.
+    pub fn hosts(&self, index: usize) -> &[String] {
+        self.partitions.hosts.get(index).map_or(&[], Vec::as_slice)
+    }
+
     /// How many tasks Spark would run.
     pub fn partition_count(&self) -> usize {
         self.partitions.partitions.len()
@@ -115,7 +157,9 @@ impl Plan {
 
     /// Starts the task of one partition.
     pub fn partition(&self, index: usize) -> Result<Partition> {
-        let Partitions { state, partitions } = &self.partitions;
+        let Partitions {
+            state, partitions, ..
+        } = &self.partitions;
         let Some(partition) = partitions.get(index) else {
             let count = partitions.len();
             return Err(Error(format!(

@@ -174,6 +174,7 @@ impl Source {
             options: self.options.clone(),
             schema: schema.to_spark_json(),
             columns: fields.iter().map(|field| field.name().clone()).collect(),
+            narrowed: None,
             limit: None,
             zone: self.zone.clone(),
             push_domains: true,

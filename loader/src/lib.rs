@@ -8,6 +8,7 @@
 //!
 //! `unsafe` lives in two modules: `raw` owns Arrow's C structs, and `interface` calls libraries.
 
+mod advice;
 mod batch;
 mod complete;
 mod error;
@@ -35,6 +36,7 @@ mod task;
 mod version;
 mod write;
 
+pub use advice::{Advice, ScanFeatures};
 pub use batch::{ArrowColumns, Batch, BatchChecker, SharedBatch};
 pub use error::{Action, Error, LoadError};
 pub use fault::{Fault, JavaCause};

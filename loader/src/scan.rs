@@ -5,9 +5,10 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::predicate::{Filters, Pushed};
+use crate::schema::narrow;
 use crate::{
-    Action, BatchChecker, Error, Fault, Operation, Options, PartitionStream, Partitions, Schema,
-    Source, Task,
+    Action, Advice, BatchChecker, Error, Fault, Operation, Options, PartitionStream, Partitions,
+    ScanFeatures, Schema, Source, Task,
 };
 
 /// All that decides the rows of a scan, given its source and its filters.
@@ -19,6 +20,8 @@ pub struct ScanRequest {
     pub schema: String,
     /// The columns that Spark reads, in the schema's order.
     pub columns: Vec<String>,
+    /// Those columns as [`ScanFeatures::narrow`] gave them, if it did.
+    pub narrowed: Option<String>,
     /// The most rows that Spark needs.
     pub limit: Option<i32>,
     /// The session's time zone.
@@ -35,6 +38,8 @@ pub struct ScanPlan {
     pub partitions: Partitions,
     /// What the library has used to skip rows, as the plan shows it.
     pub pushed: String,
+    /// What the library tells Spark's optimizer.
+    pub advice: Advice,
 }
 
 /// What the driver has planned for the streams of a scan.
@@ -50,6 +55,11 @@ pub struct ReadSpec {
 impl ReadSpec {
     /// For streams that have all columns of the table.
     pub(crate) fn unpruned(request: &ScanRequest, is_micro_batch: bool) -> Result<Self, Fault> {
+        if is_micro_batch && request.narrowed.is_some() {
+            return Err(Fault::new(
+                "a stream cannot leave out fields of a struct; set `spark.sql.optimizer.nestedSchemaPruning.enabled` to false",
+            ));
+        }
         let schema = Schema::from_spark_json(&request.schema)?;
         Ok(Self {
             positions: schema.positions(&request.columns)?,
@@ -74,22 +84,42 @@ impl ReadSpec {
         (self.positions.len() < self.schema.columns.len()).then_some(&self.positions)
     }
 
-    fn pruned(self) -> Self {
+    /// For streams that have just what is read.
+    fn pruned(self, schema: Schema) -> Self {
         Self {
-            schema: self.schema.select(&self.positions),
-            positions: (0..self.positions.len()).collect(),
+            positions: (0..schema.columns.len()).collect(),
+            schema,
             ..self
         }
     }
 }
 
+impl ScanFeatures {
+    /// The `required` columns of `table` without the fields of structs that are not required, or
+    /// `None` if they are read whole. All three are Spark's JSON.
+    pub fn narrow(self, table: &str, required: &str) -> Option<String> {
+        self.prunes_fields.then(|| narrow(table, required))?
+    }
+}
+
 impl Source {
+    /// Creates no source, so it is cheap.
+    pub fn scan_features(&self) -> Result<ScanFeatures, Error> {
+        let features = self.library.interface.scan_features(&self.subject.name);
+        features.map_err(self.subject.failed_to(Action::PlanScan))
+    }
+
     /// Plans a batch scan from start to end, so that no handle outlives the call. `filters` are as
     /// Java's `PredicateWriter` writes them.
     pub fn plan_scan(&self, request: &ScanRequest, filters: &[u8]) -> Result<ScanPlan, Error> {
         let failed = self.subject.failed_to(Action::PlanScan);
         let spec = ReadSpec::unpruned(request, false).map_err(failed)?;
         let filters = Filters::decode(filters, &spec.schema).map_err(failed)?;
+        let read = match &request.narrowed {
+            Some(json) => Schema::from_spark_json(json).map_err(failed)?,
+            None => spec.schema.select(&spec.positions),
+        };
+        let features = self.scan_features()?;
         let mut reader = self.with_handle(
             &request.options,
             Some(Operation::BatchRead),
@@ -105,10 +135,24 @@ impl Source {
             _ => reader.push_filters(&filters, request).map_err(failed)?,
         };
         let pruned = reader.prune_columns(&request.columns).map_err(failed)?;
+        if request.narrowed.is_some() {
+            let narrowed = read.export(&spec.zone);
+            narrowed
+                .and_then(|it| reader.prune_fields(it))
+                .map_err(failed)?;
+        }
+        let partitions = reader.partitions().map_err(failed)?;
+        let advice = match features.advises {
+            true => reader
+                .advise()
+                .and_then(|it| it.check(request, &spec.schema, &read)),
+            false => Ok(Advice::default()),
+        };
         Ok(ScanPlan {
-            partitions: reader.partitions().map_err(failed)?,
+            partitions,
+            advice: advice.map_err(failed)?,
             pushed: pushed.describe(&filters),
-            spec: if pruned { spec.pruned() } else { spec },
+            spec: if pruned { spec.pruned(read) } else { spec },
         })
     }
 

@@ -2,16 +2,18 @@
 //!
 //! Each `prefix` is put in front of the author's state.
 
+use std::any::Any;
 use std::num::NonZeroU64;
 
 use arrow_array::RecordBatch;
 use arrow_schema::SchemaRef;
 use serde::Serialize;
 
+use crate::export::Adviser;
 use crate::wire::{decode, decode_offset, encode, encode_offset};
 use crate::{
-    Abort, BatchRead, Domain, Epoch, Plan, ReadLimit, Result, Scan, StreamReader, Task, TaskWriter,
-    Writer,
+    Abort, Advice, BatchRead, Domain, Epoch, Plan, ReadLimit, Result, Scan, StreamReader, Task,
+    TaskWriter, Writer,
 };
 
 pub type EncodedPlan = Plan<Vec<u8>, Vec<u8>>;
@@ -21,6 +23,7 @@ fn encode_plan(plan: Plan<impl Serialize, impl Serialize>, prefix: Vec<u8>) -> R
     Ok(Plan {
         state: encode(&plan.state, prefix)?,
         partitions: partitions.collect::<Result<_>>()?,
+        hosts: plan.hosts,
     })
 }
 
@@ -28,7 +31,12 @@ fn encode_plan(plan: Plan<impl Serialize, impl Serialize>, prefix: Vec<u8>) -> R
 pub trait AnyBatchRead: Send + Sync {
     fn uses_domain(&self, domain: &Domain) -> bool;
     fn uses_limit(&self) -> bool;
-    fn plan(&self, scan: &Scan, prefix: Vec<u8>) -> Result<EncodedPlan>;
+    fn plan(
+        &self,
+        scan: &Scan,
+        adviser: Option<Adviser>,
+        prefix: Vec<u8>,
+    ) -> Result<(EncodedPlan, Advice)>;
 }
 
 impl<S: BatchRead> AnyBatchRead for S {
@@ -40,8 +48,15 @@ impl<S: BatchRead> AnyBatchRead for S {
         BatchRead::uses_limit(self)
     }
 
-    fn plan(&self, scan: &Scan, prefix: Vec<u8>) -> Result<EncodedPlan> {
-        encode_plan(BatchRead::plan(self, scan)?, prefix)
+    fn plan(
+        &self,
+        scan: &Scan,
+        adviser: Option<Adviser>,
+        prefix: Vec<u8>,
+    ) -> Result<(EncodedPlan, Advice)> {
+        let plan = BatchRead::plan(self, scan)?;
+        let advice = adviser.map(|advise| advise(self, scan, &plan as &dyn Any));
+        Ok((encode_plan(plan, prefix)?, advice.unwrap_or_default()))
     }
 }
 

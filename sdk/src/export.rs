@@ -9,8 +9,8 @@ use ferrule_abi::*;
 use crate::erased::{AnyBatchRead, AnyStreamReader, AnyTaskWriter, AnyWriter};
 use crate::ffi::guard;
 use crate::{
-    Batches, Context, DataSource, Epoch, Operation, Options, Result, StreamScan, Task, WriteJob,
-    anyhow, spark_field, wire,
+    Advice, Batches, Context, DataSource, Epoch, Operation, Options, Result, Scan, StreamScan,
+    Task, WriteJob, anyhow, spark_field, wire,
 };
 
 /// The sources of one library.
@@ -58,6 +58,8 @@ pub type Instance = dyn AnySource;
 pub type Create = fn(&Options) -> Result<Arc<Instance>>;
 pub type Infer = fn(&Instance) -> Result<Schema>;
 pub type Complete = fn(&Instance, &Schema) -> Result<Schema>;
+/// Takes the [`Plan`](crate::Plan) of the instance's own types.
+pub type Adviser = fn(&Instance, &Scan, &dyn Any) -> Advice;
 /// Takes a state and a partition.
 type Read = fn(&[u8], &[u8], SchemaRef, Task) -> Result<Box<dyn Batches>>;
 /// Takes the id of the query if it is a streaming one.
@@ -78,6 +80,8 @@ pub struct Export {
     pub complete_schema: Option<Complete>,
     /// See [`BatchRead`](crate::BatchRead).
     pub batch_read: Option<BatchReading>,
+    /// See [`Advise`](crate::Advise).
+    pub advise: Option<Adviser>,
     /// See [`StreamRead`](crate::StreamRead).
     pub stream_read: Option<StreamReading>,
     /// See [`BatchWrite`](crate::BatchWrite).
@@ -89,6 +93,7 @@ pub struct Export {
 /// The ways into a batch read, on the driver and on an executor.
 #[derive(Clone, Copy)]
 pub struct BatchReading {
+    pub(crate) prunes_fields: bool,
     pub(crate) planner: fn(Arc<Instance>) -> Arc<dyn AnyBatchRead>,
     pub(crate) read: Read,
 }

@@ -52,6 +52,7 @@
 //! one method alone, build its inputs with [`Options::from_iter`], [`Scan::new`], [`Domain::new`],
 //! [`Task::new`], [`WriteJob::new`] and the like.
 
+mod advice;
 mod conform;
 mod convert;
 mod domain;
@@ -76,6 +77,7 @@ mod write;
 pub use anyhow::{Context, Error, Result, anyhow, bail, ensure};
 pub use {arrow_array, arrow_buffer, arrow_schema, log};
 
+pub use advice::{Advice, Advise};
 pub use convert::{check_column, convert_column, spark_field};
 pub use domain::{Domain, Statistics, ValueRange};
 pub use ffi::Task;
@@ -97,10 +99,10 @@ pub mod prelude {
     pub use arrow_schema::{DataType, Field, Schema, SchemaRef};
 
     pub use crate::{
-        Abort, BatchRead, BatchWrite, Batches, CompleteSchema, Context, DataSource, Domain, Epoch,
-        InferSchema, Operation, Options, Plan, ReadLimit, Result, Scan, Statistics, StreamRead,
-        StreamReader, StreamScan, StreamWrite, Task, TaskWriter, Value, ValueRange, WriteJob,
-        WriteMode, Writer, anyhow, bail, ensure, export, log,
+        Abort, Advice, Advise, BatchRead, BatchWrite, Batches, CompleteSchema, Context, DataSource,
+        Domain, Epoch, InferSchema, Operation, Options, Plan, ReadLimit, Result, Scan, Statistics,
+        StreamRead, StreamReader, StreamScan, StreamWrite, Task, TaskWriter, Value, ValueRange,
+        WriteJob, WriteMode, Writer, anyhow, bail, ensure, export, log,
     };
 }
 

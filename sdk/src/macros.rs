@@ -62,6 +62,7 @@ macro_rules! export {
                         infer_schema: <$crate::__private::Probe<$source>>::INFER_SCHEMA,
                         complete_schema: <$crate::__private::Probe<$source>>::COMPLETE_SCHEMA,
                         batch_read: <$crate::__private::Probe<$source>>::BATCH_READ,
+                        advise: <$crate::__private::Probe<$source>>::ADVISE,
                         stream_read: <$crate::__private::Probe<$source>>::STREAM_READ,
                         batch_write: <$crate::__private::Probe<$source>>::BATCH_WRITE,
                         stream_write: <$crate::__private::Probe<$source>>::STREAM_WRITE,

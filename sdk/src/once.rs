@@ -25,6 +25,11 @@ impl<T, Arguments: PartialEq> Once<T, Arguments> {
         outcome.as_ref().map_err(|message| anyhow!("{message}"))
     }
 
+    /// The result of the latest call, if there was one and it succeeded.
+    pub(crate) fn latest(&self) -> Option<&T> {
+        self.0.as_ref()?.1.as_ref().ok()
+    }
+
     /// Whether the latest call succeeded, if there was one.
     fn succeeded(&self) -> Option<bool> {
         self.0.as_ref().map(|(_, outcome)| outcome.is_ok())

@@ -5,11 +5,13 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use crate::erased::task_writer;
-use crate::export::{BatchReading, Complete, Create, Infer, Instance, StreamReading, Writing};
+use crate::export::{
+    Adviser, BatchReading, Complete, Create, Infer, Instance, StreamReading, Writing,
+};
 use crate::wire::decode;
 use crate::{
-    BatchRead, BatchWrite, CompleteSchema, DataSource, InferSchema, StreamRead, StreamReader,
-    StreamWrite,
+    Advise, BatchRead, BatchWrite, CompleteSchema, DataSource, InferSchema, StreamRead,
+    StreamReader, StreamWrite,
 };
 
 const OWN_TYPE: &str = "an instance stays with the export that made it";
@@ -28,6 +30,8 @@ pub trait Lacks {
     const COMPLETE_SCHEMA: Option<Complete> = None;
     /// No [`BatchRead`].
     const BATCH_READ: Option<BatchReading> = None;
+    /// No [`Advise`].
+    const ADVISE: Option<Adviser> = None;
     /// No [`StreamRead`].
     const STREAM_READ: Option<StreamReading> = None;
     /// No [`BatchWrite`].
@@ -61,11 +65,19 @@ impl<S: CompleteSchema> Probe<S> {
 impl<S: BatchRead> Probe<S> {
     /// `S` has [`BatchRead`].
     pub const BATCH_READ: Option<BatchReading> = Some(BatchReading {
+        prunes_fields: S::PRUNES_FIELDS,
         planner: |instance| Arc::downcast::<S>(instance).expect(OWN_TYPE),
         read: |mut state, mut partition, schema, task| {
             let (state, partition) = (decode(&mut state)?, decode(&mut partition)?);
             Ok(Box::new(S::read(state, partition, schema, task)?))
         },
+    });
+}
+
+impl<S: Advise> Probe<S> {
+    /// `S` has [`Advise`].
+    pub const ADVISE: Option<Adviser> = Some(|instance, scan, plan| {
+        Self::source(instance).advise(scan, plan.downcast_ref().expect(OWN_TYPE))
     });
 }
 

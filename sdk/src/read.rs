@@ -14,6 +14,11 @@ pub trait BatchRead: DataSource {
     /// What one task reads.
     type Partition: Serialize + DeserializeOwned + 'static;
 
+    /// Whether the source can leave out fields of structs, also inside arrays and in the values of
+    /// maps. If so, the structs in [`Scan::schema`] and in the schema of [`read`](Self::read) have
+    /// only the fields that the query needs, and those of a batch must have just these.
+    const PRUNES_FIELDS: bool = false;
+
     /// Whether the source skips data by this domain. If so, [`Scan::domains`] has it, and the
     /// query's plan shows it as pushed.
     fn uses_domain(&self, _domain: &Domain) -> bool {
@@ -93,6 +98,8 @@ pub struct Plan<State, Partition> {
     pub state: State,
     /// One for each task. With none, there are no rows.
     pub partitions: Vec<Partition>,
+    /// For each partition, by position, the machines on which it is best read. It may be shorter.
+    pub hosts: Vec<Vec<String>>,
 }
 
 impl<State, Partition> Plan<State, Partition> {
@@ -101,6 +108,15 @@ impl<State, Partition> Plan<State, Partition> {
         Self {
             state,
             partitions: partitions.into_iter().collect(),
+            hosts: Vec::new(),
         }
+    }
+
+    /// Names the machines on which each partition is best read, as Spark's executors name theirs.
+    /// Spark may still read it anywhere.
+    #[must_use]
+    pub fn with_hosts(mut self, hosts: impl FnMut(&Partition) -> Vec<String>) -> Self {
+        self.hosts = self.partitions.iter().map(hosts).collect();
+        self
     }
 }

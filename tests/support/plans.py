@@ -34,3 +34,10 @@ def offered_filters(
         assert [row[0] for row in frame.collect()] == first_column
     [filters] = source.journal.calls("push_filters")[earlier:] or [[]]
     return filters
+
+
+def estimate(frame: DataFrame) -> tuple[int, int | None]:
+    """The bytes and the rows that the optimizer takes the result to have."""
+    statistics = frame._jdf.queryExecution().optimizedPlan().stats()
+    rows = statistics.rowCount()
+    return int(str(statistics.sizeInBytes())), int(str(rows.get())) if rows.isDefined() else None

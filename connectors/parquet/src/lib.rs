@@ -38,6 +38,7 @@ const SETTINGS_OF_MODULES: &[&[&str]] = &[
     options::SETTINGS,
     partitions::SETTINGS,
     partitions::TEXT_SETTINGS,
+    plan::SETTINGS,
     schema::SETTINGS,
     splits::SETTINGS,
     store::Storage::SETTINGS,
@@ -77,6 +78,8 @@ impl BatchRead for Parquet {
     type State = Shared;
     type Partition = Vec<Split>;
 
+    const PRUNES_FIELDS: bool = true;
+
     /// Any column may turn out to be a partition column, or to have statistics in some file.
     fn uses_domain(&self, _: &Domain) -> bool {
         true
@@ -97,5 +100,11 @@ impl BatchRead for Parquet {
         task: Task,
     ) -> Result<impl Batches> {
         Reader::new(shared, splits, &schema, task)
+    }
+}
+
+impl Advise for Parquet {
+    fn advise(&self, _: &Scan, plan: &Plan<Shared, Vec<Split>>) -> Advice {
+        plan::advise(plan, &self.options)
     }
 }

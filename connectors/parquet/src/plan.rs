@@ -4,13 +4,17 @@ use std::iter;
 use std::sync::Arc;
 
 use ferrule_sdk::arrow_schema::{Field, Schema};
-use ferrule_sdk::{Domain, Options, Plan, Result, Scan, Value};
+use ferrule_sdk::{Advice, Domain, Options, Plan, Result, Scan, Value};
 
 use crate::partitions::constant;
 use crate::reader::{Shared, Split};
 use crate::schema;
 use crate::splits::{Packing, Piece};
 use crate::table::Table;
+
+const COMPRESSION_FACTOR: &str = "spark.sql.sources.fileCompressionFactor";
+
+pub const SETTINGS: &[&str] = &[COMPRESSION_FACTOR];
 
 pub fn plan(scan: &Scan, options: &Options) -> Result<Plan<Shared, Vec<Split>>> {
     let (table, packing) = (Table::discover(options)?, Packing::new(options)?);
@@ -56,6 +60,19 @@ pub fn plan(scan: &Scan, options: &Options) -> Result<Plan<Shared, Vec<Split>>> 
         domains,
     };
     Ok(Plan::new(shared, tasks))
+}
+
+/// The size is that of the files that are left, as for Spark's reader. Rows are only in footers.
+pub fn advise(plan: &Plan<Shared, Vec<Split>>, options: &Options) -> Advice {
+    let splits = plan.partitions.iter().flatten();
+    let bytes: u64 = splits
+        .map(|Split(_, bytes, _)| bytes.end - bytes.start)
+        .sum();
+    // Spark has checked the setting, but also takes forms such as `2d`.
+    let factor = options.session().get(COMPRESSION_FACTOR).ok().flatten();
+    Advice::default()
+        .bytes_of_all_columns((bytes as f64 * factor.unwrap_or(1.0)) as u64)
+        .filter_columns(&plan.state.constants)
 }
 
 fn allows(domain: Option<&Domain>, value: Option<&Value>, field: &Field) -> Result<bool> {

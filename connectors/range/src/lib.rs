@@ -81,3 +81,10 @@ impl BatchRead for Range {
         Ok(sequence.batches(runs))
     }
 }
+
+impl Advise for Range {
+    fn advise(&self, _: &Scan, plan: &Plan<Sequence, Vec<Rows>>) -> Advice {
+        let runs = plan.partitions.iter().flatten();
+        Advice::default().at_most_rows(runs.map(|run| run.end - run.start).sum())
+    }
+}

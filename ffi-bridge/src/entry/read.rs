@@ -1,6 +1,6 @@
 //! Scans: planned on the driver, read in tasks.
 
-use ferrule_loader::{Finish, PartitionStream, Partitions, ScanRequest};
+use ferrule_loader::{Advice, Finish, PartitionStream, Partitions, ScanRequest};
 use jni::Env;
 use jni::objects::{JByteArray, JLongArray, JObject};
 
@@ -19,24 +19,31 @@ entry! {
         options: JByteArrays<'local>,
         schema: JByteArray<'local>,
         columns: JByteArrays<'local>,
+        required: JByteArray<'local>,
         limit: i32,
         zone: JByteArray<'local>,
         push_domains: bool,
-    ) -> JByteArray<'local> {
+    ) -> JByteArrays<'local> {
         let host = Host::get()?;
         let options = marshal::pairs(env, &options)?;
         let (target, options) = host.handles.get::<Table>(table)?.with(env, options)?;
+        let source = host.source(&target)?;
+        let (features, schema) = (source.scan_features()?, marshal::text(env, &schema)?);
+        let narrowed = features.narrow(&schema, &marshal::text(env, &required)?);
         let request = ScanRequest {
             options,
-            schema: marshal::text(env, &schema)?,
+            schema,
             columns: marshal::texts(env, &columns)?,
+            narrowed: narrowed.clone(),
             limit: (limit >= 0).then_some(limit),
             zone: marshal::text(env, &zone)?,
             push_domains,
         };
         // The scan is planned later, perhaps on a thread that has another session.
-        let offer = Offer::fetch(env, &host.source(&target)?)?;
-        marshal::to_document(env, &Scan { target, request, offer })
+        let offer = Offer::fetch(env, &source)?;
+        let scan = serde_json::to_vec(&Scan { target, request, offer })?;
+        let narrowed = narrowed.unwrap_or_default().into_bytes();
+        marshal::to_arrays(env, &[scan, narrowed, vec![features.advises.into()]])
     }
 
     fn planScan(env, scan: JByteArray<'local>, filters: JByteArray<'local>) -> JByteArrays<'local> {
@@ -45,7 +52,11 @@ entry! {
         let plan = offer.to(Host::get()?.source(&target)?).plan_scan(&request, &filters)?;
         let target = offer.for_tasks(&target, plan.partitions.parts());
         let read = serde_json::to_vec(&Read { target, spec: plan.spec })?;
-        to_plan(env, &[&read, plan.pushed.as_bytes()], &plan.partitions)
+        let Advice { max_rows, bytes, filter_columns } = plan.advice;
+        let numbers = [max_rows, bytes].map(|number| number.unwrap_or(-1).to_be_bytes());
+        let columns = String::from_iter(filter_columns.into_iter().map(|name| name + "\0"));
+        let head = [&read, plan.pushed.as_bytes(), numbers.as_flattened(), columns.as_bytes()];
+        to_plan(env, &head, &plan.partitions)
     }
 
     fn openStream(
@@ -82,12 +93,14 @@ entry! {
     }
 }
 
-/// `head`, the library's state, and then each partition.
+/// `head`, a line of hosts for each partition, the library's state, and then each partition.
 pub(super) fn to_plan<'local>(
     env: &mut Env<'local>,
     head: &[&[u8]],
     plan: &Partitions,
 ) -> Result<JByteArrays<'local>> {
-    let parts = head.iter().copied().chain(plan.parts());
+    let hosts = Vec::from_iter(plan.hosts.iter().map(|hosts| hosts.join(","))).join("\n");
+    let head = head.iter().copied().chain([hosts.as_bytes()]);
+    let parts = head.chain(plan.parts());
     marshal::to_arrays(env, &Vec::from_iter(parts))
 }

@@ -18,12 +18,13 @@ use arrow_schema::SchemaRef;
 pub(crate) use c::is_interrupted;
 pub(crate) use object::SharedObject;
 
+use crate::advice::GivenAdvice;
 use crate::predicate::{Filters, Pushed};
 use crate::raw::{OwnedArray, OwnedSchema, OwnedStream};
 use crate::task::Task;
 use crate::{
-    Fault, HostSettings, LoadError, Operation, Options, ReadSpec, ScanRequest, SparkVersion,
-    WantedSettings,
+    Fault, HostSettings, LoadError, Operation, Options, ReadSpec, ScanFeatures, ScanRequest,
+    SparkVersion, WantedSettings,
 };
 
 /// Each interface and the export that marks it, the preferred one first.
@@ -44,6 +45,10 @@ pub(crate) trait Interface: Send + Sync {
     /// `None` if the library takes no settings.
     fn wanted_settings(&self, _name: &str) -> Result<Option<WantedSettings>, Fault> {
         Ok(None)
+    }
+
+    fn scan_features(&self, _name: &str) -> Result<ScanFeatures, Fault> {
+        Ok(ScanFeatures::default())
     }
 
     fn create(
@@ -122,7 +127,17 @@ pub(crate) trait ReaderHandle {
     /// Whether the streams will have just these columns, rather than all.
     fn prune_columns(&mut self, columns: &[String]) -> Result<bool, Fault>;
 
+    /// Only for a source that prunes fields.
+    fn prune_fields(&mut self, _schema: OwnedSchema) -> Result<(), Fault> {
+        Ok(())
+    }
+
     fn partitions(&mut self) -> Result<Partitions, Fault>;
+
+    /// Only for a source that advises.
+    fn advise(&mut self) -> Result<GivenAdvice, Fault> {
+        Ok(GivenAdvice::default())
+    }
 }
 
 /// Offsets come back unchecked, and as `None` if the library gave none.
@@ -169,9 +184,20 @@ pub struct Partitions {
     pub state: Vec<u8>,
     /// What it needs in one task each.
     pub partitions: Vec<Vec<u8>>,
+    /// For each partition, where it is best read. Empty if the library cannot say. No name is empty
+    /// or has a comma or a control character.
+    pub hosts: Vec<Vec<String>>,
 }
 
 impl Partitions {
+    pub(crate) fn new(state: Vec<u8>, partitions: Vec<Vec<u8>>) -> Self {
+        Self {
+            state,
+            partitions,
+            hosts: Vec::new(),
+        }
+    }
+
     /// The state, and then each partition.
     pub fn parts(&self) -> impl Iterator<Item = &[u8]> {
         let parts = [&self.state].into_iter().chain(&self.partitions);

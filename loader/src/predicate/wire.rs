@@ -67,9 +67,12 @@ impl<'a> Input<'a> {
                 })
             }
             [COLUMN] => {
-                let names = (0..self.count()?)
+                let mut names = (0..self.count()?)
                     .map(|_| self.text())
-                    .collect::<Option<_>>()?;
+                    .collect::<Option<Vec<_>>>()?;
+                if let Some(name) = names.first_mut() {
+                    *name = spelling(name, schema);
+                }
                 resolve(names, schema).map_or(Kind::Unknown, Kind::Column)
             }
             [LITERAL] => {
@@ -127,6 +130,20 @@ impl<'a> Input<'a> {
     fn text(&mut self) -> Option<&'a str> {
         str::from_utf8(self.bytes()?).ok()
     }
+}
+
+/// A runtime filter names its column as the query does, in whatever letter case.
+fn spelling<'a>(name: &'a str, schema: &'a Schema) -> &'a str {
+    let names = || schema.columns.iter().map(|column| column.name.as_str());
+    if names().any(|own| own == name) {
+        return name;
+    }
+    let lower = name.to_lowercase();
+    let mut alike = names().filter(|own| own.to_lowercase() == lower);
+    alike
+        .next()
+        .filter(|_| alike.next().is_none())
+        .unwrap_or(name)
 }
 
 pub(super) fn resolve<'a>(names: Vec<&'a str>, schema: &'a Schema) -> Option<Column<'a>> {

@@ -2,6 +2,8 @@
 //! and Arrow's C schema.
 
 mod arrow;
+mod narrow;
+mod size;
 mod spark_json;
 #[cfg(test)]
 mod tests;
@@ -10,6 +12,7 @@ use std::collections::HashSet;
 use std::fmt;
 
 pub(crate) use arrow::export_field;
+pub(crate) use narrow::narrow;
 use serde_json::{Map, Value};
 
 use crate::fault::{Fault, refuse};

@@ -6,6 +6,7 @@ use ferrule_abi::*;
 
 use super::arguments::{padded, text, texts};
 use super::call::{send, status};
+use super::planning;
 use super::source::{complete_schema, create_with};
 use crate::export::{Export, Library};
 use crate::{Options, Result};
@@ -21,6 +22,11 @@ pub unsafe fn extend<L: Library>(_: *const FerruleHost, out: *mut *const Ferrule
             create_with: Some(create_with::<L>),
             wanted_settings: Some(wanted_settings::<L>),
             complete_schema: None,
+            scan_features: Some(planning::scan_features::<L>),
+            prune_fields: Some(planning::prune_fields),
+            advise: Some(planning::advise),
+            partition_hosts: Some(planning::partition_hosts),
+            stream_partition_hosts: Some(planning::stream_partition_hosts),
         };
         // A slot that is set costs a call, so it stays NULL unless a source has its trait.
         let mut exports = L::EXPORTS;

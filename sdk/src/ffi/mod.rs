@@ -11,6 +11,7 @@ mod extension;
 mod guard;
 mod import;
 mod logger;
+mod planning;
 mod read;
 mod source;
 mod stream;

@@ -14,14 +14,14 @@ use crate::conform::Conformed;
 use crate::erased::{AnyBatchRead, EncodedPlan};
 use crate::export::{Export, Library};
 use crate::once::Once;
-use crate::{Context, Operation, Result, Scan, bail};
+use crate::{Advice, Context, Operation, Result, Scan, bail};
 
 /// What a reader handle points at. It may outlive the source handle.
 pub(super) struct Reader {
     export: &'static Export,
     source: Arc<dyn AnyBatchRead>,
-    scan: Scan,
-    plan: Once<EncodedPlan>,
+    pub(super) scan: Scan,
+    pub(super) plan: Once<(EncodedPlan, Advice)>,
 }
 
 pub(super) unsafe extern "C" fn create_reader(
@@ -115,8 +115,12 @@ pub(super) unsafe extern "C" fn partitions(
         // SAFETY: the handle is open, and the argument lives for the call.
         let (reader, _) = unsafe { (handle::<Reader>(reader), sized(info)?) };
         let prefix = reader.export.state_prefix()?;
-        let make_plan = || reader.source.plan(&reader.scan, prefix);
-        let plan = reader.plan.run((), make_plan)?;
+        let make_plan = || {
+            reader
+                .source
+                .plan(&reader.scan, reader.export.advise, prefix)
+        };
+        let (plan, _) = reader.plan.run((), make_plan)?;
         // SAFETY: the sinks are this call's.
         unsafe { send_plan(add_partition, set_state, context, plan) };
         Ok(())

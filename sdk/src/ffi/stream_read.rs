@@ -19,7 +19,7 @@ pub(super) struct Reader {
     reader: Box<dyn AnyStreamReader>,
     initial_offset: Once<String>,
     /// By its start and end.
-    plan: Once<EncodedPlan, [String; 2]>,
+    pub(super) plan: Once<EncodedPlan, [String; 2]>,
     commit: Once<(), String>,
 }
 

@@ -6,7 +6,7 @@ use ferrule_abi as abi;
 
 use super::argument::{argument, c_string};
 use super::sink::{self, Sinks};
-use super::{Handle, call};
+use super::{Handle, call, planning};
 use crate::fault::{Fault, refuse};
 use crate::interface::{Partitions, StreamReaderHandle};
 
@@ -97,7 +97,11 @@ impl StreamReaderHandle for CStreamReader {
                 stream_partitions(reader, &*info, add, set, context)
             )
         }?;
-        sinks.into_partitions()
+        let (ask, plan) = (
+            library.extension.stream_partition_hosts,
+            sinks.into_partitions()?,
+        );
+        planning::locate(&self.handle, "stream_partition_hosts", ask, plan)
     }
 
     fn commit_offset(&mut self, end: &str) -> Result<(), Fault> {

@@ -5,6 +5,7 @@ mod extension;
 mod host;
 mod layout;
 mod micro_batch;
+mod planning;
 mod read;
 mod sink;
 mod source;
@@ -22,7 +23,9 @@ use super::{DataWriterHandle, Interface, SharedObject, SourceHandle, check_versi
 use crate::fault::{Fault, refuse};
 use crate::raw::{OwnedStream, copy_message};
 use crate::task::Task;
-use crate::{HostSettings, LoadError, Options, ReadSpec, SparkVersion, WantedSettings};
+use crate::{
+    HostSettings, LoadError, Options, ReadSpec, ScanFeatures, SparkVersion, WantedSettings,
+};
 
 /// A function of the table that the interface requires at this point.
 macro_rules! slot {
@@ -118,6 +121,10 @@ impl Interface for CLibrary {
 
     fn wanted_settings(&self, name: &str) -> Result<Option<WantedSettings>, Fault> {
         self.ask_for_settings(name)
+    }
+
+    fn scan_features(&self, name: &str) -> Result<ScanFeatures, Fault> {
+        planning::features(self, name)
     }
 
     fn create(

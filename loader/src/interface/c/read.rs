@@ -7,10 +7,11 @@ use ferrule_abi as abi;
 
 use super::argument::{CStrings, argument};
 use super::sink::{self, Sinks};
-use super::{CLibrary, Handle, call};
+use super::{CLibrary, Handle, call, planning};
+use crate::advice::GivenAdvice;
 use crate::interface::{Partitions, ReaderHandle};
 use crate::predicate::{Filters, Pushed};
-use crate::raw::{Callbacks, OwnedStream};
+use crate::raw::{Callbacks, OwnedSchema, OwnedStream};
 use crate::task::Task;
 use crate::{Fault, ReadSpec, ScanRequest};
 
@@ -83,6 +84,10 @@ impl ReaderHandle for CReader {
         Ok(true)
     }
 
+    fn prune_fields(&mut self, schema: OwnedSchema) -> Result<(), Fault> {
+        planning::prune_fields(&self.0, schema)
+    }
+
     fn partitions(&mut self) -> Result<Partitions, Fault> {
         let info = argument!(abi::SparkDsPartitionsInfo {});
         let mut sinks = Sinks::default();
@@ -94,7 +99,12 @@ impl ReaderHandle for CReader {
                 partitions(self.0.raw(), &*info, add, set, context)
             )
         }?;
-        sinks.into_partitions()
+        let ask = self.0.library.extension.partition_hosts;
+        planning::locate(&self.0, "partition_hosts", ask, sinks.into_partitions()?)
+    }
+
+    fn advise(&mut self) -> Result<GivenAdvice, Fault> {
+        planning::advise(&self.0)
     }
 }
 

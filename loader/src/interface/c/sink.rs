@@ -45,11 +45,16 @@ impl Sinks {
         Ok(self.items)
     }
 
+    /// The same for items that are text.
+    pub fn texts(self, sink: &str) -> Result<Vec<String>, Fault> {
+        let texts = self.items(sink)?.into_iter().map(String::from_utf8);
+        (texts.collect::<Result<_, _>>())
+            .map_err(|_| Fault::new(format!("`{sink}` was given text that is not UTF-8")))
+    }
+
     pub fn into_partitions(mut self) -> Result<Partitions, Fault> {
-        Ok(Partitions {
-            state: self.value("set_state")?.unwrap_or_default(),
-            partitions: self.items("add_partition")?,
-        })
+        let state = self.value("set_state")?.unwrap_or_default();
+        Ok(Partitions::new(state, self.items("add_partition")?))
     }
 }
 

@@ -91,7 +91,7 @@ impl ReaderHandle for JniReader {
             byte_lists(env, &list)
         })?;
         let state = self.0.state(library.serialize_reader)?;
-        Ok(Partitions { state, partitions })
+        Ok(Partitions::new(state, partitions))
     }
 }
 
@@ -147,7 +147,7 @@ impl StreamReaderHandle for JniStreamReader {
             byte_lists(env, &list)
         })?;
         let state = self.0.state(library.serialize_stream_reader)?;
-        Ok(Partitions { state, partitions })
+        Ok(Partitions::new(state, partitions))
     }
 
     fn commit_offset(&mut self, end: &str) -> Result<(), Fault> {

@@ -117,17 +117,24 @@ public final class Bridge {
 
   /**
    * Returns a scan, with its settings as of now. With equal filters, equal ones have equal rows.
+   * After it come its schema, which is empty if the columns are read whole, and one byte that says
+   * whether its plan has advice for the optimizer.
    */
-  native byte[] describeScan(
+  native byte[][] describeScan(
       long table,
       byte[][] options,
       byte[] schema,
       byte[][] columns,
+      byte[] required,
       int limit,
       byte[] zone,
       boolean pushDomains);
 
-  /** Returns the read, what the plan shows as pushed, the library's state, and each partition. */
+  /**
+   * Returns the read, what the plan shows as pushed, the most rows and the size as two longs (-1 if
+   * unknown), the columns for runtime filters with U+0000 after each, and then the partitions as
+   * {@link #planMicroBatch} does.
+   */
   public native byte[][] planScan(byte[] scan, byte[] filters);
 
   /** Returns the handle of a partition's stream. */
@@ -174,7 +181,7 @@ public final class Bridge {
   /** Returns the end of the next micro-batch, and the source's latest offset. */
   public native byte[][] latestOffset(long run, byte[] start, long maxRows);
 
-  /** Returns the library's state, and then each partition. */
+  /** Returns a line of hosts for each partition, the library's state, and then each partition. */
   public native byte[][] planMicroBatch(long run, byte[] start, byte[] end);
 
   public native void commitOffset(long run, byte[] end);

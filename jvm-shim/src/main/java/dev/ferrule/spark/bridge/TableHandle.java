@@ -57,19 +57,37 @@ public final class TableHandle extends NativeObject {
     return call(Bridge.get()::tableIdentity);
   }
 
-  public byte[] describeScan(
-      Map<String, String> options, StructType schema, String[] columns, int limit) {
-    return call(
-        table ->
-            Bridge.get()
-                .describeScan(
-                    table,
-                    Utf8.encode(options),
-                    Utf8.encode(schema.json()),
-                    Utf8.encode(columns),
-                    limit,
-                    Utf8.encode(QuerySettings.timeZone()),
-                    QuerySettings.pushesDomains()));
+  /**
+   * A scan that is not yet planned.
+   *
+   * @param advises whether its plan has anything to tell the optimizer
+   */
+  public record ScanDescription(byte[] scan, StructType readSchema, boolean advises) {}
+
+  /**
+   * {@code columns} are whole and in the table's order, and {@code required} is as Spark gave it.
+   */
+  public ScanDescription describeScan(
+      Map<String, String> options,
+      StructType schema,
+      StructType columns,
+      StructType required,
+      int limit) {
+    byte[][] parts =
+        call(
+            table ->
+                Bridge.get()
+                    .describeScan(
+                        table,
+                        Utf8.encode(options),
+                        Utf8.encode(schema.json()),
+                        Utf8.encode(columns.fieldNames()),
+                        Utf8.encode(required.json()),
+                        limit,
+                        Utf8.encode(QuerySettings.timeZone()),
+                        QuerySettings.pushesDomains()));
+    StructType readSchema = toSchema(parts[1].length > 0 ? parts[1] : null, columns);
+    return new ScanDescription(parts[0], readSchema, parts[2][0] != 0);
   }
 
   /** Throws if the source has no batch writes, and otherwise returns whether one may overwrite. */

@@ -1,5 +1,6 @@
 package dev.ferrule.spark.compat;
 
+import dev.ferrule.spark.bridge.FerruleException;
 import dev.ferrule.spark.bridge.TableHandle;
 import dev.ferrule.spark.bridge.TableIdentity;
 import dev.ferrule.spark.lookup.NativeSession;
@@ -56,6 +57,17 @@ public final class V1Relation extends BaseRelation
   @Override
   public StructType schema() {
     return schema;
+  }
+
+  /** Not kept, because Spark keeps this relation while the table's data changes. */
+  @Override
+  public long sizeInBytes() {
+    try (TableHandle table =
+        new NativeSession(context.sparkSession()).findTable(NativeSession.GENERAL, options)) {
+      return NativeScanBuilder.estimate(table, schema).sizeInBytes().orElseGet(super::sizeInBytes);
+    } catch (FerruleException reportedByTheScan) {
+      return super.sizeInBytes();
+    }
   }
 
   /** The rows are Spark's internal ones, whatever the type of {@link #buildScan} says. */

@@ -99,7 +99,7 @@ final class NativeMicroBatches implements MicroBatchStream, SupportsTriggerAvail
     byte[][] plan =
         run().call(handle -> Bridge.get().planMicroBatch(handle, json(start), json(end)));
     // Spark does not say which micro-batch a factory is for, so the state goes with the partitions.
-    return NativePartition.listFrom(plan, 1, plan[0]);
+    return NativePartition.listFrom(plan, 0, null, plan[1]);
   }
 
   @Override

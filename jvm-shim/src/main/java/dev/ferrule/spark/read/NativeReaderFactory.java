@@ -43,10 +43,14 @@ final class NativeReaderFactory implements PartitionReaderFactory {
   public PartitionReader<ColumnarBatch> createColumnarReader(InputPartition input) {
     NativePartition partition = (NativePartition) input;
     NativeBatch batch = new NativeBatch(schema);
-    byte[] planState = state != null ? state : partition.state;
     long stream =
         Bridge.get()
-            .openStream(read, planState, partition.bytes, partition.index, TaskContext.get());
+            .openStream(
+                partition.read(read),
+                partition.state(state),
+                partition.bytes,
+                partition.index,
+                TaskContext.get());
     return new NativeReader(stream, batch);
   }
 }

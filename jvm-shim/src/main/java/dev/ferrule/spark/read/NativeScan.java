@@ -1,38 +1,66 @@
 package dev.ferrule.spark.read;
 
-import dev.ferrule.spark.bridge.Bridge;
 import dev.ferrule.spark.bridge.FerruleException;
 import dev.ferrule.spark.bridge.TableHandle;
-import dev.ferrule.spark.bridge.Utf8;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.OptionalLong;
+import org.apache.spark.sql.connector.expressions.NamedReference;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.apache.spark.sql.connector.read.Batch;
 import org.apache.spark.sql.connector.read.InputPartition;
 import org.apache.spark.sql.connector.read.PartitionReaderFactory;
-import org.apache.spark.sql.connector.read.Scan;
+import org.apache.spark.sql.connector.read.Statistics;
+import org.apache.spark.sql.connector.read.SupportsReportStatistics;
+import org.apache.spark.sql.connector.read.SupportsRuntimeV2Filtering;
 import org.apache.spark.sql.connector.read.streaming.MicroBatchStream;
 import org.apache.spark.sql.types.StructType;
 
-/** A scan on the driver. It is planned when first needed, once, whether that succeeds or fails. */
-final class NativeScan implements Scan, Batch {
+/**
+ * A scan on the driver. It is planned when first needed, once, whether that succeeds or fails, and
+ * a failure is thrown only when the partitions are needed. A runtime filter does not change it.
+ */
+final class NativeScan implements Batch, SupportsReportStatistics, SupportsRuntimeV2Filtering {
+  private static final Statistics UNKNOWN =
+      new Statistics() {
+        @Override
+        public OptionalLong sizeInBytes() {
+          return OptionalLong.empty();
+        }
+
+        @Override
+        public OptionalLong numRows() {
+          return OptionalLong.empty();
+        }
+      };
+
   private final TableHandle table;
   private final byte[] scan;
   private final StructType readSchema;
   private final byte[] filters;
   private final boolean hasLimit;
 
-  private byte[][] plan;
+  /**
+   * The runtime filters on their way from {@link #filter} to the {@link #toBatch} that follows.
+   * Several nodes of a plan may share this scan, each with its own filters and on its own thread.
+   */
+  private final ThreadLocal<byte[]> runtimeFilters = new ThreadLocal<>();
+
+  /** Whether the optimizer's questions are worth planning for. */
+  private volatile boolean advises;
+
+  private ScanPlan plan;
   private FerruleException failure;
 
   NativeScan(
       TableHandle table,
-      byte[] scan,
-      StructType readSchema,
+      TableHandle.ScanDescription description,
       Predicate[] predicates,
       boolean hasLimit) {
     this.table = table;
-    this.scan = scan;
-    this.readSchema = readSchema;
+    this.scan = description.scan();
+    this.readSchema = description.readSchema();
+    this.advises = description.advises();
     this.filters = PredicateWriter.write(predicates);
     this.hasLimit = hasLimit;
   }
@@ -45,8 +73,8 @@ final class NativeScan implements Scan, Batch {
   /** Only the library knows what it uses of a filter or a limit, so those make this plan it. */
   @Override
   public String description() {
-    byte[][] parts = filters.length > 0 || hasLimit ? tryToPlan() : null;
-    return (this + " " + (parts == null ? "" : Utf8.decode(parts[1]))).strip();
+    ScanPlan planned = filters.length > 0 || hasLimit ? tryToPlan() : null;
+    return (this + " " + (planned == null ? "" : planned.pushed())).strip();
   }
 
   /** Otherwise Spark plans the partitions just to ask them. */
@@ -56,37 +84,78 @@ final class NativeScan implements Scan, Batch {
   }
 
   @Override
+  public Statistics estimateStatistics() {
+    ScanPlan planned = advises ? tryToPlan() : null;
+    return planned == null ? UNKNOWN : planned;
+  }
+
+  @Override
+  public NamedReference[] filterAttributes() {
+    ScanPlan planned = advises ? tryToPlan() : null;
+    return planned == null ? new NamedReference[0] : planned.filterColumns();
+  }
+
+  @Override
+  public void filter(Predicate[] predicates) {
+    byte[] more = PredicateWriter.write(predicates);
+    runtimeFilters.set(
+        ByteBuffer.allocate(filters.length + more.length).put(filters).put(more).array());
+  }
+
+  @Override
   public Batch toBatch() {
-    return this;
+    byte[] allFilters = runtimeFilters.get();
+    runtimeFilters.remove();
+    return allFilters == null ? this : new Filtered(allFilters);
+  }
+
+  /** Spark takes only its partitions, and reads them with the factory of the unfiltered scan. */
+  private final class Filtered implements Batch {
+    private final byte[] allFilters;
+
+    Filtered(byte[] allFilters) {
+      this.allFilters = allFilters;
+    }
+
+    @Override
+    public InputPartition[] planInputPartitions() {
+      return new ScanPlan(scan, allFilters).partitionsFor(plan());
+    }
+
+    @Override
+    public PartitionReaderFactory createReaderFactory() {
+      return NativeScan.this.createReaderFactory();
+    }
   }
 
   @Override
   public MicroBatchStream toMicroBatchStream(String checkpointLocation) {
+    // Spark asks a stream's scan for statistics too, and those of a batch read would be wrong.
+    advises = false;
     return new NativeMicroBatches(table, scan, readSchema, checkpointLocation);
   }
 
   @Override
   public InputPartition[] planInputPartitions() {
-    return NativePartition.listFrom(plan(), 3, null);
+    return plan().partitionsFor(plan());
   }
 
   @Override
   public PartitionReaderFactory createReaderFactory() {
-    byte[][] parts = plan();
-    return new NativeReaderFactory(table, parts[0], parts[2], readSchema);
+    return new NativeReaderFactory(table, plan().read(), plan().state(), readSchema);
   }
 
-  private synchronized byte[][] plan() {
+  private synchronized ScanPlan plan() {
     if (tryToPlan() == null) {
       throw failure;
     }
     return plan;
   }
 
-  private synchronized byte[][] tryToPlan() {
+  private synchronized ScanPlan tryToPlan() {
     if (plan == null && failure == null) {
       try {
-        plan = Bridge.get().planScan(scan, filters);
+        plan = new ScanPlan(scan, filters);
       } catch (FerruleException e) {
         failure = e;
       }

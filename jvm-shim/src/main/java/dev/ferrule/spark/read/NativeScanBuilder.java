@@ -8,6 +8,7 @@ import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.apache.spark.sql.connector.read.Scan;
+import org.apache.spark.sql.connector.read.Statistics;
 import org.apache.spark.sql.connector.read.SupportsPushDownLimit;
 import org.apache.spark.sql.connector.read.SupportsPushDownRequiredColumns;
 import org.apache.spark.sql.connector.read.SupportsPushDownV2Filters;
@@ -25,7 +26,7 @@ public final class NativeScanBuilder
   private final TableHandle table;
   private final StructType schema;
   private final Map<String, String> options;
-  private StructType readSchema;
+  private StructType required;
   private Predicate[] predicates = OFFERED.get();
   private int limit = TableHandle.NO_LIMIT;
 
@@ -33,7 +34,7 @@ public final class NativeScanBuilder
     this.table = table;
     this.schema = schema;
     this.options = options;
-    this.readSchema = schema;
+    this.required = schema;
   }
 
   /** Plans a plain scan with the filters that an outer query will apply to its rows. */
@@ -66,20 +67,29 @@ public final class NativeScanBuilder
     return true;
   }
 
-  /** Spark also prunes inside structs, which the interfaces cannot say: columns stay whole. */
   @Override
-  public void pruneColumns(StructType required) {
-    Set<String> names = new HashSet<>(Arrays.asList(required.fieldNames()));
-    readSchema =
-        new StructType(
-            Arrays.stream(schema.fields())
-                .filter(column -> names.contains(column.name()))
-                .toArray(StructField[]::new));
+  public void pruneColumns(StructType columns) {
+    required = columns;
   }
 
   @Override
   public Scan build() {
-    byte[] scan = table.describeScan(options, schema, readSchema.fieldNames(), limit);
-    return new NativeScan(table, scan, readSchema, predicates, limit != TableHandle.NO_LIMIT);
+    Set<String> names = new HashSet<>(Arrays.asList(required.fieldNames()));
+    StructType columns =
+        new StructType(
+            Arrays.stream(schema.fields())
+                .filter(column -> names.contains(column.name()))
+                .toArray(StructField[]::new));
+    return new NativeScan(
+        table,
+        table.describeScan(options, schema, columns, required, limit),
+        predicates,
+        limit != TableHandle.NO_LIMIT);
+  }
+
+  /** What the optimizer would be told of a scan of all rows and columns. */
+  public static Statistics estimate(TableHandle table, StructType schema) {
+    Scan scan = new NativeScanBuilder(table, schema, Map.of()).build();
+    return ((NativeScan) scan).estimateStatistics();
   }
 }
