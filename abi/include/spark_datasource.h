@@ -162,6 +162,15 @@ struct ArrowArrayStream {
 // Write mode: replace the data.
 #define SPARK_DS_WRITE_TRUNCATE 1
 
+// Counter unit: a number.
+#define FERRULE_UNIT_COUNT 0
+
+// Counter unit: a size.
+#define FERRULE_UNIT_BYTES 1
+
+// Counter unit: a time.
+#define FERRULE_UNIT_NANOSECONDS 2
+
 // Scan feature: `advise` has something to say. Spark then plans a batch scan while it optimizes
 // the query, also one that is only explained.
 #define FERRULE_SCAN_ADVISES 1
@@ -479,9 +488,24 @@ typedef struct SparkDsLibrary {
 typedef int (*SparkDsInit)(const struct SparkDsHost *host, const struct SparkDsLibrary **library);
 
 // What Ferrule offers a library beyond `SparkDsHost`. It lives until the process exits.
+//
+// Any thread may call these. A `task` is the very pointer that `read` or `create_data_writer` got,
+// for as long as that is valid.
 typedef struct FerruleHost {
   // The size of this struct.
   int64_t size;
+  // Adds to a counter that `counters` has declared; other names and negative amounts are
+  // ignored. With a NULL `task`, it counts for the scan that the calling thread is planning.
+  void (*count)(const struct SparkDsTaskContext *task, const char *name, int64_t amount);
+  // Counts memory that the library is about to use against the task's limit, and returns
+  // whether it may. It can block. Pass `optional` if the library can go on without the memory:
+  // the host then keeps some back for others. After any other refusal, the library should fail.
+  //
+  // The host counts a batch itself once `get_next` has returned it.
+  bool (*reserve)(const struct SparkDsTaskContext *task, int64_t bytes, bool optional);
+  // Gives reserved bytes back. The rest go back when the stream is released or the data writer
+  // is closed.
+  void (*release)(const struct SparkDsTaskContext *task, int64_t bytes);
 } FerruleHost;
 
 // Settings, with keys in their exact letter case. A value may be a secret.
@@ -531,6 +555,11 @@ typedef struct FerruleEstimate {
   int64_t bytes_of_all_columns;
 } FerruleEstimate;
 
+// Declares a counter of a source's scans, or with `of_writes` of its writes. Spark's SQL tab shows
+// it under `name`, which must not be empty. Call it only during the call that it was given to, on
+// that call's thread.
+typedef void (*FerruleDeclareCounter)(void *context, const char *name, int32_t unit, bool of_writes);
+
 // A library's further functions. Each is optional, and `last_error` describes their failures too.
 typedef struct FerruleLibrary {
   // The size of this table.
@@ -567,6 +596,9 @@ typedef struct FerruleLibrary {
   int (*partition_hosts)(void *reader, int64_t index, SparkDsSink add_host, void *context);
   // The same for the partitions that `stream_partitions` has just given.
   int (*stream_partition_hosts)(void *reader, int64_t index, SparkDsSink add_host, void *context);
+  // Gives `declare` each counter of the source `name`. It is asked often, from any thread, and
+  // must give the same counters each time.
+  int (*counters)(const char *name, FerruleDeclareCounter declare, void *context);
 } FerruleLibrary;
 
 // The optional second entry point, called once, after `spark_ds_init` has succeeded. The table it

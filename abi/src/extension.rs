@@ -2,7 +2,7 @@
 
 use std::ffi::{CStr, c_char, c_int, c_void};
 
-use crate::{ArrowSchema, SparkDsCreateInfo, SparkDsSink};
+use crate::{ArrowSchema, SparkDsCreateInfo, SparkDsSink, SparkDsTaskContext};
 
 /// The name under which a library may export a [`FerruleInit`].
 pub const EXTENSION_SYMBOL: &CStr = c"ferrule_init";
@@ -16,12 +16,44 @@ pub const EXTENSION_SYMBOL: &CStr = c"ferrule_init";
 pub type FerruleInit =
     unsafe extern "C" fn(host: *const FerruleHost, library: *mut *const FerruleLibrary) -> c_int;
 
+/// Counter unit: a number.
+pub const FERRULE_UNIT_COUNT: i32 = 0;
+/// Counter unit: a size.
+pub const FERRULE_UNIT_BYTES: i32 = 1;
+/// Counter unit: a time.
+pub const FERRULE_UNIT_NANOSECONDS: i32 = 2;
+
+/// Declares a counter of a source's scans, or with `of_writes` of its writes. Spark's SQL tab shows
+/// it under `name`, which must not be empty. Call it only during the call that it was given to, on
+/// that call's thread.
+pub type FerruleDeclareCounter =
+    unsafe extern "C" fn(context: *mut c_void, name: *const c_char, unit: i32, of_writes: bool);
+
 /// What Ferrule offers a library beyond `SparkDsHost`. It lives until the process exits.
+///
+/// Any thread may call these. A `task` is the very pointer that `read` or `create_data_writer` got,
+/// for as long as that is valid.
 #[repr(C)]
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct FerruleHost {
     /// The size of this struct.
     pub size: i64,
+    /// Adds to a counter that `counters` has declared; other names and negative amounts are
+    /// ignored. With a NULL `task`, it counts for the scan that the calling thread is planning.
+    pub count: Option<
+        unsafe extern "C" fn(task: *const SparkDsTaskContext, name: *const c_char, amount: i64),
+    >,
+    /// Counts memory that the library is about to use against the task's limit, and returns
+    /// whether it may. It can block. Pass `optional` if the library can go on without the memory:
+    /// the host then keeps some back for others. After any other refusal, the library should fail.
+    ///
+    /// The host counts a batch itself once `get_next` has returned it.
+    pub reserve: Option<
+        unsafe extern "C" fn(task: *const SparkDsTaskContext, bytes: i64, optional: bool) -> bool,
+    >,
+    /// Gives reserved bytes back. The rest go back when the stream is released or the data writer
+    /// is closed.
+    pub release: Option<unsafe extern "C" fn(task: *const SparkDsTaskContext, bytes: i64)>,
 }
 
 /// Settings, with keys in their exact letter case. A value may be a secret.
@@ -154,6 +186,15 @@ pub struct FerruleLibrary {
             reader: *mut c_void,
             index: i64,
             add_host: SparkDsSink,
+            context: *mut c_void,
+        ) -> c_int,
+    >,
+    /// Gives `declare` each counter of the source `name`. It is asked often, from any thread, and
+    /// must give the same counters each time.
+    pub counters: Option<
+        unsafe extern "C" fn(
+            name: *const c_char,
+            declare: FerruleDeclareCounter,
             context: *mut c_void,
         ) -> c_int,
     >,

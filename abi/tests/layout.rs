@@ -54,12 +54,12 @@ fn table() {
 
 #[test]
 fn second_table() {
-    assert_layout!(FerruleHost, 8);
+    assert_layout!(FerruleHost, 32, count @ 8, reserve @ 16, release @ 24);
     assert_layout!(FerruleSettings, 32, keys @ 8, values @ 16, count @ 24);
     assert_layout!(FerruleCreateInfo, 32, session @ 8, hadoop @ 16, parallelism @ 24);
-    assert_layout!(FerruleLibrary, 72, create_with @ 8, wanted_settings @ 16, complete_schema @ 24,
+    assert_layout!(FerruleLibrary, 80, create_with @ 8, wanted_settings @ 16, complete_schema @ 24,
         scan_features @ 32, prune_fields @ 40, advise @ 48, partition_hosts @ 56,
-        stream_partition_hosts @ 64);
+        stream_partition_hosts @ 64, counters @ 72);
     assert_layout!(FerruleEstimate, 40, rows @ 8, rows_are_upper_bound @ 16, bytes @ 24,
         bytes_of_all_columns @ 32);
 }

@@ -57,6 +57,7 @@ impl Condition {
     pub fn sql_state(&self) -> &'static str {
         match self.name.as_str() {
             "NATIVE_DATA_SOURCE_ERROR" => "38000",
+            "NATIVE_DATA_SOURCE_OUT_OF_MEMORY" => "53200",
             "NATIVE_DATA_SOURCE_NOT_ALLOWED" => "42501",
             "NATIVE_DATA_SOURCE_PACKAGE_CONFLICT" => "42710",
             name if name.starts_with("INVALID_") => "22023",

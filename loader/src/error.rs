@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Fault, JavaCause, Secrets};
+use crate::{Fault, JavaCause, MemoryLimit, Secrets};
 
 /// What the host was doing with a source. Reads as the verb of "Failed to ... data source".
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,6 +64,24 @@ pub enum Error {
         cause: Option<JavaCause>,
     },
 
+    #[serde(rename = "NATIVE_DATA_SOURCE_OUT_OF_MEMORY")]
+    #[error(
+        "Not enough memory to {action} native data source {name}: {msg}. Raise {setting}, or use smaller batches."
+    )]
+    OutOfMemory {
+        action: String,
+        name: String,
+        msg: String,
+        setting: &'static str,
+    },
+
+    #[serde(rename = "INVALID_NATIVE_MEMORY_LIMIT")]
+    #[error(
+        "The value '{value}' of {} is not a size. Write one such as 512m or 2g.",
+        MemoryLimit::SETTING
+    )]
+    InvalidMemoryLimit { value: String },
+
     #[serde(rename = "DATA_SOURCE_BATCH_SCAN_NOT_SUPPORTED")]
     #[error("{description}: Batch scan is not supported.")]
     NoBatchScan { description: String },
@@ -104,6 +122,14 @@ impl Subject {
         move |fault| {
             let shown = fault.to_string();
             let msg = self.secrets.hide(&shown);
+            if let Some(shortage) = fault.shortage {
+                return Error::OutOfMemory {
+                    action: action.to_string(),
+                    name: self.name.clone(),
+                    msg: format!("{shortage} ({msg})"),
+                    setting: shortage.setting(),
+                };
+            }
             Error::Source {
                 action: action.to_string(),
                 name: self.name.clone(),

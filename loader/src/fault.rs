@@ -5,6 +5,8 @@ use std::fmt;
 use jni::objects::JThrowable;
 use jni::refs::Global;
 
+use crate::accounting::Shortage;
+
 /// The exception that a JNI library threw.
 pub type JavaCause = Global<JThrowable<'static>>;
 
@@ -15,6 +17,7 @@ pub struct Fault {
     /// The path of the column at fault, innermost name first.
     column: Vec<String>,
     pub(crate) cause: Option<JavaCause>,
+    pub(crate) shortage: Option<Box<Shortage>>,
 }
 
 impl Fault {
@@ -23,7 +26,13 @@ impl Fault {
             message: message.into(),
             column: Vec::new(),
             cause: None,
+            shortage: None,
         }
+    }
+
+    pub(crate) fn caused_by(mut self, shortage: Shortage) -> Self {
+        self.shortage.get_or_insert_with(|| Box::new(shortage));
+        self
     }
 
     /// The library's description of a failure, or else the function and the status it returned.

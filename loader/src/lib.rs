@@ -8,6 +8,7 @@
 //!
 //! `unsafe` lives in two modules: `raw` owns Arrow's C structs, and `interface` calls libraries.
 
+mod accounting;
 mod advice;
 mod batch;
 mod complete;
@@ -36,6 +37,9 @@ mod task;
 mod version;
 mod write;
 
+pub use accounting::{
+    MemoryLimit, MemoryPool, MemorySettings, Meters, Metric, Side, TaskMemory, Unit,
+};
 pub use advice::{Advice, ScanFeatures};
 pub use batch::{ArrowColumns, Batch, BatchChecker, SharedBatch};
 pub use error::{Action, Error, LoadError};

@@ -164,6 +164,8 @@ impl Source {
         partition: &[u8],
         task: Task,
     ) -> Result<PartitionStream, Error> {
+        let account = task.account.clone();
+        let _stopwatch = account.meters.time();
         let open = || {
             let task = Arc::new(task);
             let mut stream = self.library.interface.read(&task, spec, state, partition)?;
@@ -182,6 +184,7 @@ impl Source {
                 task,
             ))
         };
-        open().map_err(self.subject.failed_to(Action::Read))
+        let opened = open().map_err(|fault| account.explain(fault));
+        opened.map_err(self.subject.failed_to(Action::Read))
     }
 }

@@ -74,6 +74,7 @@ impl PartitionStream {
     /// The library's stream is released as soon as it ends or fails.
     pub fn advance<T>(&self, publish: impl FnOnce(&Batch) -> T) -> Result<Option<T>, Error> {
         let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        let _stopwatch = self.task.account.meters.time();
         state.lent = None;
         match self.pull(&mut state) {
             Ok(Some(batch)) => Ok(Some(publish(
@@ -126,7 +127,7 @@ impl PartitionStream {
         let next = match &mut state.input {
             Input::Exhausted => return Ok(None),
             Input::Open(stream) if !self.task.is_interrupted() => {
-                let next = stream.next()?;
+                let next = stream.next().map_err(|it| self.task.account.explain(it))?;
                 state.saw_end_marker = next.is_none();
                 next
             }
@@ -136,7 +137,8 @@ impl PartitionStream {
         if self.task.is_interrupted() {
             refuse!("the task has ended or failed, so the rest of the partition was not read");
         }
-        next.map(|array| self.checker.check(array)).transpose()
+        next.map(|array| self.checker.check(array)?.charged_to(&self.task.account))
+            .transpose()
     }
 
     /// Tells the library to stop, and releases what no other thread can be using. Never blocks on

@@ -1,12 +1,14 @@
 //! The Spark task on whose behalf a library works.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use ferrule_abi::SparkDsTaskContext;
 
-use crate::interface;
+use crate::accounting::Account;
+use crate::{Meters, interface};
 
 /// A library may ask for every row whether it is still wanted. Spark is asked only this often.
 const POLL_MILLIS: u64 = 10;
@@ -35,6 +37,7 @@ pub struct Task {
     started: Instant,
     /// In periods of [`POLL_MILLIS`] since the start.
     next_poll: AtomicU64,
+    pub(crate) account: Arc<Account>,
 }
 
 impl Task {
@@ -58,7 +61,14 @@ impl Task {
             is_killed: Box::new(is_killed),
             started: Instant::now(),
             next_poll: AtomicU64::new(0),
+            account: Arc::default(),
         }
+    }
+
+    /// Has its work counted in `meters`, and its memory in theirs.
+    pub fn with_meters(self, meters: Arc<Meters>) -> Self {
+        let account = Arc::new(Account::new(meters));
+        Self { account, ..self }
     }
 
     /// The pointer that libraries get. It covers the whole task, not only its first field.

@@ -8,6 +8,7 @@ use arrow_data::ffi::FFI_ArrowArray;
 use arrow_data::transform::MutableArrayData;
 use serde::{Deserialize, Serialize};
 
+use crate::accounting::{Charge, data_bytes};
 use crate::error::Subject;
 use crate::fault::{Fault, refuse};
 use crate::interface::{DataWriterHandle, WriterHandle};
@@ -132,14 +133,16 @@ impl Source {
     ) -> Result<DataWriter, Error> {
         let (schema, task) = (Arc::new(spec.schema.to_arrow(&spec.zone)), Arc::new(task));
         let batches = BatchBuilder::new(&spec.schema, spec.limits);
-        let handle = self
-            .library
-            .interface
-            .create_data_writer(&task, schema, state, epoch);
+        let account = task.account.clone();
+        let _stopwatch = account.meters.time();
+        let handle = (self.library.interface)
+            .create_data_writer(&task, schema, state, epoch)
+            .map_err(|fault| account.explain(fault));
         Ok(DataWriter {
             handle: Some(handle.map_err(self.subject.failed_to(Action::Write))?),
             has_failed: false,
             batches,
+            charge: account.empty_charge(),
             task,
             spark: self.library.spark.clone(),
             subject: self.subject.clone(),
@@ -183,6 +186,8 @@ pub struct DataWriter {
     /// Rows may then be missing, so only an abort may follow.
     has_failed: bool,
     batches: BatchBuilder,
+    /// For the largest batch so far, since its buffers are used again.
+    charge: Charge,
     task: Arc<Task>,
     spark: SparkVersion,
     subject: Subject,
@@ -229,6 +234,8 @@ impl DataWriter {
         &mut self,
         step: impl FnOnce(&mut BatchBuilder, &mut Output<'_>) -> Result<T, Fault>,
     ) -> Result<T, Error> {
+        let account = &self.task.account;
+        let _stopwatch = account.meters.time();
         // Set during the step, so that a panic counts too.
         let had_failed = std::mem::replace(&mut self.has_failed, true);
         let outcome = match &mut self.handle {
@@ -237,11 +244,13 @@ impl DataWriter {
                 &mut Output {
                     handle: &mut **handle,
                     task: &self.task,
+                    charge: &mut self.charge,
                 },
             ),
             _ => Err(Fault::new("this task's write has already failed or ended")),
         };
         self.has_failed = outcome.is_err();
+        let outcome = outcome.map_err(|fault| account.explain(fault));
         outcome.map_err(self.subject.failed_to(Action::Write))
     }
 }
@@ -257,10 +266,14 @@ impl Drop for DataWriter {
 struct Output<'a> {
     handle: &'a mut dyn DataWriterHandle,
     task: &'a Task,
+    charge: &'a mut Charge,
 }
 
 impl Output<'_> {
     fn send(&mut self, batch: &ArrayData) -> Result<(), Fault> {
+        let bytes = data_bytes(batch);
+        self.task.account.meters.add_batch(bytes);
+        self.charge.grow_to(bytes);
         self.handle.write(FFI_ArrowArray::new(batch).into())?;
         // A library that saw the interruption may have dropped the batch, and reported success.
         if self.task.poll() {

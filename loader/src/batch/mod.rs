@@ -10,6 +10,9 @@ mod text;
 mod values;
 mod walk;
 
+use std::sync::Arc;
+
+use crate::accounting::{Account, Charge};
 use crate::fault::{Fault, refuse};
 use crate::raw::{Layout, OwnedArray};
 use crate::schema::Schema;
@@ -25,6 +28,9 @@ pub struct Batch {
     table: Vec<Vector>,
     array: OwnedArray,
     _derived: Vec<Vec<u8>>,
+    bytes: usize,
+    /// Declared last, to end after the memory is free.
+    charge: Option<Charge>,
 }
 
 /// One row of the table: the validity bitmap (0 if nothing is null), the null count, the values,
@@ -41,6 +47,18 @@ impl Batch {
     /// map two; a variant and a calendar interval have those that Spark's `ColumnVector` expects.
     pub fn table(&self) -> &[i64] {
         self.table.as_flattened()
+    }
+
+    /// Counts the batch, and its memory for as long as it lives.
+    pub(crate) fn charged_to(mut self, account: &Arc<Account>) -> Result<Self, Fault> {
+        self.charge = Some(account.charge(self.bytes)?);
+        account.meters.add_batch(self.bytes);
+        Ok(self)
+    }
+
+    /// Stops counting the memory, since a sink that keeps the batch must reserve it itself.
+    pub fn end_charge(&self) {
+        self.charge.iter().for_each(Charge::end);
     }
 }
 
@@ -72,6 +90,8 @@ impl BatchChecker {
             table: walk.table,
             array,
             _derived: walk.derived,
+            bytes: walk.bytes,
+            charge: None,
         })
     }
 

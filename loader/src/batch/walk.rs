@@ -7,6 +7,7 @@
 use super::Vector;
 use super::mask::{self, Mask};
 use super::{text, values};
+use crate::accounting::checked_bytes;
 use crate::fault::{Fault, refuse};
 use crate::raw::{Array, ArrayNode, Layout};
 use crate::schema::{Encoding, Field, Type};
@@ -16,6 +17,8 @@ pub(super) struct Walk {
     pub table: Vec<Vector>,
     /// Buffers that the table points into and that are not the library's. Moving one keeps its address.
     pub derived: Vec<Vec<u8>>,
+    /// Of the library's buffers.
+    pub bytes: usize,
 }
 
 impl Walk {
@@ -57,6 +60,7 @@ impl Walk {
         self.table
             .push(vector(valid, array.values, array.data, encoding));
         self.contents(&field.ty, &array, slots, valid)?;
+        self.bytes += checked_bytes(&array, layout(&field.ty), slots);
         self.derived.extend(derived);
         Ok(())
     }

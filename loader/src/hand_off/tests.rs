@@ -3,7 +3,7 @@
 use std::sync::{Barrier, mpsc};
 use std::{mem, thread};
 
-use arrow_array::ffi_stream::{RecordBatchStreamReader, FFI_ArrowArrayStream};
+use arrow_array::ffi_stream::{FFI_ArrowArrayStream, RecordBatchStreamReader};
 use arrow_array::{Int32Array, RecordBatch, RecordBatchIterator, RecordBatchReader};
 use arrow_buffer::Buffer;
 use arrow_schema::ArrowError;

@@ -18,6 +18,7 @@ use arrow_schema::SchemaRef;
 pub(crate) use c::is_interrupted;
 pub(crate) use object::SharedObject;
 
+use crate::accounting::Counter;
 use crate::advice::GivenAdvice;
 use crate::predicate::{Filters, Pushed};
 use crate::raw::{OwnedArray, OwnedSchema, OwnedStream};
@@ -40,6 +41,10 @@ pub(crate) const ENTRY_POINTS: [(&str, &str); 2] = [
 pub(crate) trait Interface: Send + Sync {
     fn completes_schemas(&self) -> bool {
         false
+    }
+
+    fn counters(&self, _name: &str) -> Result<Vec<Counter>, Fault> {
+        Ok(Vec::new())
     }
 
     /// `None` if the library takes no settings.

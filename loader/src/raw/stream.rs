@@ -15,7 +15,7 @@ pub(crate) struct OwnedStream {
     raw: Box<ArrowArrayStream>,
     callbacks: Callbacks,
     /// The library may use the task's context until the stream is released.
-    _task: Arc<Task>,
+    task: Arc<Task>,
 }
 
 // SAFETY: a stream's callbacks may change thread as long as they never overlap, which `&mut self`
@@ -27,7 +27,7 @@ impl OwnedStream {
         Self {
             raw: Box::default(),
             callbacks,
-            _task: task.clone(),
+            task: task.clone(),
         }
     }
 
@@ -94,5 +94,6 @@ impl Drop for OwnedStream {
     fn drop(&mut self) {
         // SAFETY: the stream's own callback. Its arrays do not depend on it.
         unsafe { self.callbacks.release(self.raw.release, &mut self.raw) };
+        self.task.account.end_reservations();
     }
 }

@@ -27,6 +27,7 @@ pub unsafe fn extend<L: Library>(_: *const FerruleHost, out: *mut *const Ferrule
             advise: Some(planning::advise),
             partition_hosts: Some(planning::partition_hosts),
             stream_partition_hosts: Some(planning::stream_partition_hosts),
+            counters: None,
         };
         // A slot that is set costs a call, so it stays NULL unless a source has its trait.
         let mut exports = L::EXPORTS;

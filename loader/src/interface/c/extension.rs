@@ -7,12 +7,16 @@ use ferrule_abi as abi;
 
 use super::argument::{CStrings, argument, c_string};
 use super::sink::{self, Sinks};
-use super::{CLibrary, copy_table, table_size};
+use super::{CLibrary, accounting, copy_table, table_size};
 use crate::{Fault, HostSettings, LoadError, WantedSettings};
 
 /// The host's copy of the table, with NULL in the slots that the library does not know.
 pub(super) fn initialise(init: abi::FerruleInit) -> Result<abi::FerruleLibrary, LoadError> {
-    let host = Box::into_raw(argument!(abi::FerruleHost {}));
+    let host = Box::into_raw(argument!(abi::FerruleHost {
+        count: Some(accounting::count),
+        reserve: Some(accounting::reserve),
+        release: Some(accounting::release),
+    }));
     let mut table = ptr::null();
     // SAFETY: the interface contract, with a host that lives until exit.
     unsafe {

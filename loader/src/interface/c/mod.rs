@@ -1,5 +1,6 @@
 //! The C interface: `spark_ds_init` and its table.
 
+mod accounting;
 mod argument;
 mod extension;
 mod host;
@@ -20,6 +21,7 @@ use ferrule_abi as abi;
 pub(crate) use host::is_interrupted;
 
 use super::{DataWriterHandle, Interface, SharedObject, SourceHandle, check_version};
+use crate::accounting::Counter;
 use crate::fault::{Fault, refuse};
 use crate::raw::{OwnedStream, copy_message};
 use crate::task::Task;
@@ -117,6 +119,10 @@ impl CLibrary {
 impl Interface for CLibrary {
     fn completes_schemas(&self) -> bool {
         self.extension.complete_schema.is_some()
+    }
+
+    fn counters(&self, name: &str) -> Result<Vec<Counter>, Fault> {
+        self.ask_for_counters(name)
     }
 
     fn wanted_settings(&self, name: &str) -> Result<Option<WantedSettings>, Fault> {
