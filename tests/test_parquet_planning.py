@@ -5,6 +5,7 @@ import pytest
 from parquet.judge import assert_same, load, rows, write
 from pyspark.sql import functions as F
 from support.plans import estimate, executed_plan, scan_of
+from support.versions import since
 
 pytestmark = pytest.mark.versions
 
@@ -63,6 +64,29 @@ def test_a_join_reads_only_the_partitions_that_it_needs(spark, set_conf, days, a
         assert sorted(row.id for row in joined.collect()) == list(expected)
     by_id = facts.join(many.hint("broadcast"), facts.id == many.key)
     assert "dynamicpruning" not in executed_plan(by_id)
+
+
+@pytest.mark.parametrize("adaptive", [True, False])
+def test_equal_scans_keep_their_own_runtime_filters(spark, set_conf, days, adaptive):
+    set_conf("spark.sql.adaptive.enabled", adaptive)
+    facts = load(spark, days)
+
+    def ids(day):
+        keys = spark.range(9).selectExpr("int(id) day").where(f"day % 9 = {day}")
+        return facts.join(keys.hint("broadcast"), "day").select("id").repartition(2)
+
+    together = ids(1).union(ids(2)).union(ids(1)).union(facts.select("id").repartition(2))
+    expected = [*range(10, 30), *range(10, 20), *range(50)]
+    assert sorted(row.id for row in together.collect()) == sorted(expected)
+    assert "ReusedExchange" in executed_plan(together)
+
+
+@since(4, 2)
+def test_a_scalar_subquery_prunes_partitions(spark, days):
+    facts = load(spark, days)
+    (days / "day=0" / "part").write_bytes(b"not to be opened")
+    latest = "SELECT min(id) FROM {facts} WHERE day = (SELECT int(max(id)) FROM range(4))"
+    assert spark.sql(latest, facts=facts).collect() == [(30,)]
 
 
 def test_only_the_needed_fields_are_read(spark, tmp_path):

@@ -45,9 +45,9 @@ mod write;
 pub use check::{Check, Checks, Handover, Outcome, Report, Settings, Verdict};
 pub use ddl::{parse_schema, type_names};
 pub use error::{Error, Result};
-pub use ferrule_loader::{Advice, Capabilities};
 #[doc(hidden)]
 pub use ferrule_loader::EntryPoint;
+pub use ferrule_loader::{Advice, Capabilities};
 pub use filter::{Column, Filter, col};
 pub use library::Library;
 pub use partition::Partition;

@@ -2,6 +2,7 @@
 
 mod cancellation;
 mod destination;
+mod fields;
 mod filters;
 mod lifecycle;
 mod made_up;

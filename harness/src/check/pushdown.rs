@@ -2,11 +2,12 @@
 
 use std::cell::Cell;
 
+use super::fields::last_fields;
 use super::filters::{derive, value_at};
 use super::partitions::{full_plan, spread};
 use super::rows::Rows;
 use super::run::{Checked, Run, counted, finding, skip};
-use crate::{Filter, Scan, Source};
+use crate::{Error, Filter, Result, Scan, Source};
 
 /// How many columns of a wide table are read alone.
 const SAMPLED_COLUMNS: usize = 32;
@@ -113,7 +114,29 @@ pub(super) fn pruning(run: &Run<'_>) -> Checked {
         let difference = rows.difference(&expected);
         full.judge(&what, difference.map(|it| format!("the pruned scan {it}")))
     })?;
+    if full
+        .source
+        .in_loader()
+        .scan_features()
+        .map_err(Error::from)?
+        .prunes_fields
+    {
+        prune_fields(&full)?;
+    }
     full.conclude()
+}
+
+fn prune_fields(full: &FullScan<'_>) -> Checked {
+    let batch = &full.rows.batch;
+    let narrowed = (0..batch.num_columns()).filter_map(|at| last_fields(batch, at).transpose());
+    let narrowed = narrowed.take(SAMPLED_COLUMNS).collect::<Result<_>>()?;
+    full.run.try_each("nested projection", narrowed, |batch| {
+        let name = batch.schema_ref().field(0).name();
+        let what = format!("a scan of only the last fields in `{name:.100}`");
+        let rows = full.read_variant(&full.source.scan().fields(batch.schema()), &what)?;
+        let difference = rows.difference(&Rows::new(batch, full.rows.is_whole));
+        full.judge(&what, difference.map(|it| format!("the pruned scan {it}")))
+    })
 }
 
 pub(super) fn limit(run: &Run<'_>) -> Checked {

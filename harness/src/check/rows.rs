@@ -19,6 +19,9 @@ const MAX_BYTES: usize = 128 << 20;
 /// How many rows are copied between two looks at the bounds.
 const STRIDE: usize = 4096;
 
+const BOUND_RULE: &str =
+    "Spark drops limits, sorts and aggregates by a bound, so call a guess an estimate";
+
 /// What is left for one read, which may span partitions.
 pub(super) struct Allowance {
     rows: usize,
@@ -93,6 +96,11 @@ impl Rows {
                 plan.partition(index)?,
                 &mut allowance,
             )?);
+        }
+        let count: usize = parts.iter().map(Self::len).sum();
+        if let Some(most) = plan.advice().max_rows.filter(|&most| count as i64 > most) {
+            let count = counted(count, "row");
+            finding!("{what} has {count}, but the source promised at most {most}\n{BOUND_RULE}");
         }
         Ok(parts)
     }

@@ -8,6 +8,10 @@ extern const Host* host;
 
 void fill_read_slots(Library* library);
 void fill_write_slots(Library* library);
+void fill_planning_slots(Extension* extension);
+
+// Makes the reader replay the script that the option `key` names, if that is set.
+void switch_script_if_asked(void* reader, const char* key);
 
 // Unlike any errno or offset, so that a test can find it in a message.
 enum { FAILURE_STATUS = 7341 };

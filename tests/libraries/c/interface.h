@@ -278,10 +278,26 @@ typedef struct {
 } MoreCreateInfo;
 SIZE(MoreCreateInfo, 32);
 
+enum { SCAN_ADVISES = 1, SCAN_PRUNES_FIELDS = 2 };
+
+typedef struct {
+  int64_t size;
+  int64_t rows;
+  int64_t rows_are_upper_bound;
+  int64_t bytes;
+  int64_t bytes_of_all_columns;
+} Estimate;
+SIZE(Estimate, 40);
+
 typedef struct {
   int64_t size;
   int (*create_with)(const CreateInfo*, const MoreCreateInfo*, uint64_t* capabilities, void** out);
   int (*wanted_settings)(const char* name, Sink add_key, void* context);
   int (*complete_schema)(void* source, ArrowSchema* given, ArrowSchema* out);
+  int (*scan_features)(const char* name, uint64_t* out);
+  int (*prune_fields)(void* reader, ArrowSchema* schema);
+  int (*advise)(void* reader, Estimate*, Sink add_filter_column, void* context);
+  int (*partition_hosts)(void* reader, int64_t index, Sink add_host, void* context);
+  int (*stream_partition_hosts)(void* reader, int64_t index, Sink add_host, void* context);
 } Extension;
-SIZE(Extension, 32);
+SIZE(Extension, 72);

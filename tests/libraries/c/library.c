@@ -138,7 +138,13 @@ int ferrule_init(const int64_t* host_size, const Extension** out) {
     Extension known;
     AnyFunction slots[16];
   } second;
-  second.known = (Extension){EXTENSION_SIZE, create_with, wanted_settings, complete_schema};
+  second.known = (Extension){
+      .size = EXTENSION_SIZE,
+      .create_with = create_with,
+      .wanted_settings = wanted_settings,
+      .complete_schema = complete_schema,
+  };
+  fill_planning_slots(&second.known);
   size_t known = EXTENSION_SIZE < sizeof(Extension) ? EXTENSION_SIZE : sizeof(Extension);
   for (size_t slot = 1; slot < sizeof second / sizeof(AnyFunction); slot++) {
     if ((slot + 1) * sizeof(AnyFunction) > known) second.slots[slot] = abort;

@@ -50,6 +50,7 @@ static int push_domains(void* reader, const Domain* const* domains, int64_t coun
   for (int64_t i = 0; i < count; i++) {
     if (seems_empty(options_of(reader), domains[i])) reader_skip_all(reader);
   }
+  switch_script_if_asked(reader, "filtered_script");
   char** filters = calloc(count + 1, sizeof *filters);
   for (int64_t i = 0; i < count; i++) filters[i] = describe_domain(options_of(reader), domains[i]);
   bool pushed = reader_push_filters(reader, (const char* const*)filters, count, used);
