@@ -41,3 +41,9 @@ pub struct Write {
     pub target: Target,
     pub spec: WriteSpec,
 }
+
+/// What a [`Read`] and a [`Write`] have in common.
+#[derive(Deserialize)]
+pub struct ForTasks {
+    pub target: Target,
+}

@@ -2,7 +2,9 @@
 
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
-use ferrule_loader::{LoadError, Loader, Options, Source, SparkVersion, TableOptions};
+use ferrule_loader::{
+    LoadError, Loader, MemorySettings, Options, Source, SparkVersion, TableOptions,
+};
 use ferrule_registry::{Application, Environment, Found, Network, Registry, Settings};
 use jni::Env;
 
@@ -20,6 +22,7 @@ pub struct Host {
     loader: Loader,
     /// That of the latest Spark context. A JVM has one at a time.
     application: RwLock<Option<Arc<Application>>>,
+    memory: RwLock<Arc<MemorySettings>>,
 }
 
 /// One build of a source, with a table's options.
@@ -51,6 +54,7 @@ impl Host {
             registry: Arc::new(Registry::new(environment)),
             loader: Loader::new(spark),
             application: RwLock::default(),
+            memory: RwLock::default(),
         });
     }
 
@@ -58,7 +62,13 @@ impl Host {
         HOST.get().ok_or_else(not_started)
     }
 
-    pub fn configure(&self, settings: Settings, network: impl Network + 'static) {
+    pub fn configure(
+        &self,
+        settings: Settings,
+        memory: MemorySettings,
+        network: impl Network + 'static,
+    ) {
+        *self.memory.write().unwrap_or_else(PoisonError::into_inner) = Arc::new(memory);
         let application = Arc::new(Application::new(
             self.registry.clone(),
             settings,
@@ -72,6 +82,10 @@ impl Host {
         if let Some(earlier) = earlier {
             earlier.stop();
         }
+    }
+
+    pub fn memory_settings(&self) -> Arc<MemorySettings> {
+        Arc::clone(&self.memory.read().unwrap_or_else(PoisonError::into_inner))
     }
 
     pub fn application(&self) -> Result<Arc<Application>> {

@@ -15,5 +15,6 @@ mod host;
 mod logger;
 mod marshal;
 mod network;
+mod pool;
 mod settings;
 mod spark;

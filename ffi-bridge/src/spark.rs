@@ -5,9 +5,15 @@ use jni::objects::JObject;
 use jni::{Env, jni_sig, jni_str};
 
 use crate::error::Result;
+use crate::host::Host;
 
-/// The task of a `TaskContext`, for one partition.
-pub fn task(env: &mut Env<'_>, context: &JObject<'_>, partition_id: i32) -> Result<Task> {
+/// The task of a `TaskContext`, for one partition. It counts in the meters with this handle.
+pub fn task(
+    env: &mut Env<'_>,
+    context: &JObject<'_>,
+    partition_id: i32,
+    meters: i64,
+) -> Result<Task> {
     let mut number = |getter| env.call_method(context, getter, jni_sig!("()I"), &[])?.i();
     let info = TaskInfo {
         stage_id: number(jni_str!("stageId"))?,
@@ -29,7 +35,7 @@ pub fn task(env: &mut Env<'_>, context: &JObject<'_>, partition_id: i32) -> Resu
         });
         asked.unwrap_or(false)
     };
-    Ok(Task::new(info, is_killed))
+    Ok(Task::new(info, is_killed).with_meters(Host::get()?.handles.get(meters)?))
 }
 
 /// By the redaction settings of the active session, whose patterns only Java can match.

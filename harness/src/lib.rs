@@ -34,6 +34,7 @@ mod ddl;
 mod error;
 mod filter;
 mod library;
+mod metrics;
 mod partition;
 mod scan;
 mod source;

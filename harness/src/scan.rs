@@ -1,5 +1,6 @@
 //! Batch reads, and the planned partitions of any read.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use arrow_array::RecordBatch;
@@ -8,6 +9,7 @@ use arrow_select::concat::concat_batches;
 use ferrule_loader::{Advice, FilterWriter, Partitions, ReadSpec, Schema};
 
 use crate::library::SPARK;
+use crate::metrics::Metering;
 use crate::{Error, Filter, Partition, Result, Source, task};
 
 /// A batch read that is not yet planned.
@@ -95,11 +97,13 @@ impl Scan {
             let features = source.scan_features()?;
             request.narrowed = features.narrow(&request.schema, &required.to_spark_json());
         }
-        let planned = source.plan_scan(&request, &filters.finish())?;
+        let metering = Metering::of_scan(&self.source);
+        let plan = || source.plan_scan(&request, &filters.finish());
+        let planned = metering.while_planning(&source, plan)??;
         Ok(Plan {
             pushed: planned.pushed,
             advice: planned.advice,
-            ..Plan::new(&self.source, planned.spec, planned.partitions)
+            ..Plan::new(&self.source, planned.spec, planned.partitions, metering)
         })
     }
 
@@ -116,16 +120,23 @@ pub struct Plan {
     pub(crate) partitions: Partitions,
     pushed: String,
     advice: Advice,
+    metering: Metering,
 }
 
 impl Plan {
-    pub(crate) fn new(source: &Source, spec: ReadSpec, partitions: Partitions) -> Self {
+    pub(crate) fn new(
+        source: &Source,
+        spec: ReadSpec,
+        partitions: Partitions,
+        metering: Metering,
+    ) -> Self {
         Self {
             source: source.in_loader(),
             spec,
             partitions,
             pushed: String::new(),
             advice: Advice::default(),
+            metering,
         }
     }
 
@@ -150,6 +161,11 @@ impl Plan {
         self.partitions.hosts.get(index).map_or(&[], Vec::as_slice)
     }
 
+    /// By name, as in Spark's SQL tab, for the planning and all that has been read so far.
+    pub fn metrics(&self) -> BTreeMap<String, u64> {
+        self.metering.totals()
+    }
+
     /// How many tasks Spark would run.
     pub fn partition_count(&self) -> usize {
         self.partitions.partitions.len()
@@ -167,6 +183,7 @@ impl Plan {
             )));
         };
         let (task, switch) = task::start(index, 0);
+        let task = self.metering.watch(&self.source, task)?;
         let stream = self.source.read(&self.spec, state, partition, task)?;
         Ok(Partition::new(stream, switch, self.spec.zone()))
     }

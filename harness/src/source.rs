@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use arrow_array::RecordBatch;
 use arrow_schema::SchemaRef;
-use ferrule_loader::{HostSettings, Options, ScanRequest, Schema, Secrets};
+use ferrule_loader::{HostSettings, MemoryLimit, Options, ScanRequest, Schema, Secrets};
 
 use crate::library::SPARK;
 use crate::{
@@ -22,6 +22,7 @@ pub struct Source {
     pub(crate) settings: HostSettings,
     pub(crate) given_schema: Option<SchemaRef>,
     pub(crate) zone: String,
+    pub(crate) memory_limit: Option<MemoryLimit>,
 }
 
 impl Source {
@@ -33,6 +34,7 @@ impl Source {
             settings: HostSettings::default(),
             given_schema: None,
             zone: "UTC".to_owned(),
+            memory_limit: None,
         }
     }
 
@@ -71,6 +73,13 @@ impl Source {
     #[must_use]
     pub fn parallelism(mut self, tasks: u32) -> Self {
         self.settings.parallelism = tasks;
+        self
+    }
+
+    /// Limits the native memory of each task, which has no limit otherwise.
+    #[must_use]
+    pub fn memory_limit(mut self, bytes: u64) -> Self {
+        self.memory_limit = Some(MemoryLimit::new(bytes));
         self
     }
 

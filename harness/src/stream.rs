@@ -6,6 +6,7 @@ use arrow_array::RecordBatch;
 use ferrule_loader::{MicroBatchReader, ScanRequest};
 use tempfile::TempDir;
 
+use crate::metrics::Metering;
 use crate::{Plan, Result, Source};
 
 /// One run of a streaming query. Offsets are the source's own JSON.
@@ -86,9 +87,12 @@ impl Stream {
 
     /// The partitions of the rows after `start`, up to `end`.
     pub fn plan(&mut self, start: &str, end: &str) -> Result<Plan> {
-        let partitions = self.reader.plan(start, end)?.clone();
+        let source = &self.query.source;
+        let metering = Metering::of_scan(source);
+        let plan = || self.reader.plan(start, end).cloned();
+        let partitions = metering.while_planning(&source.in_loader(), plan)??;
         let spec = self.reader.spec().clone();
-        Ok(Plan::new(&self.query.source, spec, partitions))
+        Ok(Plan::new(source, spec, partitions, metering))
     }
 
     /// The rows after `start`, up to `end`.

@@ -1,6 +1,6 @@
 //! Batch and streaming writes.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use arrow_array::RecordBatch;
@@ -10,6 +10,7 @@ use ferrule_loader::{
 };
 
 use crate::library::SPARK;
+use crate::metrics::Metering;
 use crate::{KillSwitch, Result, Source, task};
 
 /// A write that has not started. It is a batch append unless it is told otherwise.
@@ -84,6 +85,7 @@ impl Write {
             state,
             epoch: self.epoch,
             attempts: HashMap::new(),
+            metering: Metering::of_write(&self.source),
         })
     }
 }
@@ -97,14 +99,21 @@ pub struct Writer {
     epoch: i64,
     /// How many each partition has had.
     attempts: HashMap<usize, i32>,
+    metering: Metering,
 }
 
 impl Writer {
+    /// By name, as in Spark's SQL tab, for all attempts so far.
+    pub fn metrics(&self) -> BTreeMap<String, u64> {
+        self.metering.totals()
+    }
+
     /// Starts the next attempt at a partition.
     pub fn task(&mut self, partition: usize) -> Result<TaskWriter> {
         let attempts = self.attempts.entry(partition).or_default();
         let (task, switch) = task::start(partition, *attempts);
         *attempts += 1;
+        let task = self.metering.watch(&self.source, task)?;
         let writer = (self.source).open_data_writer(&self.spec, &self.state, self.epoch, task)?;
         Ok(TaskWriter {
             writer,

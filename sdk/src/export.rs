@@ -9,8 +9,8 @@ use ferrule_abi::*;
 use crate::erased::{AnyBatchRead, AnyStreamReader, AnyTaskWriter, AnyWriter};
 use crate::ffi::guard;
 use crate::{
-    Advice, Batches, Context, DataSource, Epoch, Operation, Options, Result, Scan, StreamScan,
-    Task, WriteJob, anyhow, spark_field, wire,
+    Advice, Batches, Context, Counter, DataSource, Epoch, Operation, Options, Result, Scan,
+    StreamScan, Task, WriteJob, anyhow, spark_field, wire,
 };
 
 /// The sources of one library.
@@ -72,6 +72,8 @@ pub struct Export {
     pub name: &'static str,
     /// See [`DataSource::SETTINGS`].
     pub settings: &'static [&'static str],
+    /// See [`DataSource::COUNTERS`].
+    pub counters: &'static [Counter],
     /// See [`DataSource`].
     pub create: Create,
     /// See [`InferSchema`](crate::InferSchema).

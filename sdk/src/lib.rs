@@ -55,6 +55,7 @@
 mod advice;
 mod conform;
 mod convert;
+mod counter;
 mod domain;
 mod erased;
 mod export;
@@ -67,6 +68,7 @@ mod options;
 mod path;
 mod probe;
 mod read;
+mod reservation;
 mod settings;
 mod source;
 mod stream;
@@ -79,11 +81,13 @@ pub use {arrow_array, arrow_buffer, arrow_schema, log};
 
 pub use advice::{Advice, Advise};
 pub use convert::{check_column, convert_column, spark_field};
+pub use counter::Counter;
 pub use domain::{Domain, Statistics, ValueRange};
 pub use ffi::Task;
 pub use options::Options;
 pub use path::{local_glob, local_path};
 pub use read::{BatchRead, Batches, Plan, Scan};
+pub use reservation::Reservation;
 pub use settings::Settings;
 pub use source::{CompleteSchema, DataSource, InferSchema, Operation};
 pub use stream::{ReadLimit, StreamRead, StreamReader, StreamScan};
@@ -99,10 +103,11 @@ pub mod prelude {
     pub use arrow_schema::{DataType, Field, Schema, SchemaRef};
 
     pub use crate::{
-        Abort, Advice, Advise, BatchRead, BatchWrite, Batches, CompleteSchema, Context, DataSource,
-        Domain, Epoch, InferSchema, Operation, Options, Plan, ReadLimit, Result, Scan, Statistics,
-        StreamRead, StreamReader, StreamScan, StreamWrite, Task, TaskWriter, Value, ValueRange,
-        WriteJob, WriteMode, Writer, anyhow, bail, ensure, export, log,
+        Abort, Advice, Advise, BatchRead, BatchWrite, Batches, CompleteSchema, Context, Counter,
+        DataSource, Domain, Epoch, InferSchema, Operation, Options, Plan, ReadLimit, Reservation,
+        Result, Scan, Statistics, StreamRead, StreamReader, StreamScan, StreamWrite, Task,
+        TaskWriter, Value, ValueRange, WriteJob, WriteMode, Writer, anyhow, bail, ensure, export,
+        log,
     };
 }
 

@@ -58,6 +58,7 @@ macro_rules! export {
                     $crate::__private::Export {
                         name: $name,
                         settings: <$source as $crate::DataSource>::SETTINGS,
+                        counters: <$source as $crate::DataSource>::COUNTERS,
                         create: <$crate::__private::Probe<$source>>::CREATE,
                         infer_schema: <$crate::__private::Probe<$source>>::INFER_SCHEMA,
                         complete_schema: <$crate::__private::Probe<$source>>::COMPLETE_SCHEMA,

@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 use arrow_schema::Schema;
 
-use crate::{Options, Result};
+use crate::{Counter, Options, Result};
 
 /// A data source with its options. It lives on the driver.
 ///
@@ -16,6 +16,9 @@ pub trait DataSource: Sized + Send + Sync + 'static {
     ///
     /// They reach only the driver. Put what a task needs of them in its state.
     const SETTINGS: &'static [&'static str] = &[];
+
+    /// What the source counts, for Spark's SQL tab.
+    const COUNTERS: &'static [Counter] = &[];
 
     /// Checks and keeps the options.
     fn new(options: &Options) -> Result<Self>;

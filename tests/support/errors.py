@@ -17,6 +17,8 @@ PACKAGE = "INVALID_NATIVE_DATA_SOURCE_PACKAGE"
 # Each condition's SQLSTATE and message parameters.
 CONDITIONS = {
     "NATIVE_DATA_SOURCE_ERROR": ("38000", {"action", "name", "msg"}),
+    "NATIVE_DATA_SOURCE_OUT_OF_MEMORY": ("53200", {"action", "name", "msg", "setting"}),
+    "INVALID_NATIVE_MEMORY_LIMIT": ("22023", {"value"}),
     f"{LIBRARY}.CANNOT_LOAD": ("22023", {"path", "reason"}),
     f"{LIBRARY}.UNSUPPORTED_ABI_VERSION": ("22023", {"path", "version", "supported"}),
     f"{PACKAGE}.INVALID_MANIFEST": ("22023", {"path", "reason"}),

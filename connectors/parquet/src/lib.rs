@@ -6,6 +6,7 @@
 
 #![forbid(unsafe_code)]
 
+mod counters;
 mod decode;
 mod file;
 mod listing;
@@ -55,6 +56,8 @@ impl DataSource for Parquet {
         const GATHERED: ([&str; 128], usize) = options::gather(SETTINGS_OF_MODULES);
         GATHERED.0.split_at(GATHERED.1).0
     };
+
+    const COUNTERS: &[Counter] = counters::ALL;
 
     fn new(options: &Options) -> Result<Self> {
         let options = options.clone();

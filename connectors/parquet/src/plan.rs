@@ -6,6 +6,7 @@ use std::sync::Arc;
 use ferrule_sdk::arrow_schema::{Field, Schema};
 use ferrule_sdk::{Advice, Domain, Options, Plan, Result, Scan, Value};
 
+use crate::counters::{FILES_READ, FILES_SKIPPED};
 use crate::partitions::constant;
 use crate::reader::{Shared, Split};
 use crate::schema;
@@ -35,8 +36,11 @@ pub fn plan(scan: &Scan, options: &Options) -> Result<Plan<Shared, Vec<Split>>> 
             files.extend(group.into_iter().map(|file| (file, values.len())));
             let wanted = row.into_iter().filter(|(field, _)| is_wanted(field));
             values.push(Vec::from_iter(wanted.map(|(_, value)| value)));
+        } else {
+            FILES_SKIPPED.add_while_planning(group.len() as u64);
         }
     }
+    FILES_READ.add_while_planning(files.len() as u64);
 
     let lengths = Vec::from_iter(files.iter().map(|(file, _)| file.length));
     let split = |Piece { file, bytes }| {

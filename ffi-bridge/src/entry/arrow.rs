@@ -18,6 +18,7 @@ entry! {
         partition: JByteArray<'local>,
         index: i32,
         task: JObject<'local>,
+        meters: i64,
         address: i64,
     ) -> i64 {
         let out = address as *mut ArrowArrayStream;
@@ -33,7 +34,7 @@ entry! {
         let Read { target, spec } = marshal::document(env, &read)?;
         let state = env.convert_byte_array(&state)?;
         let partition = env.convert_byte_array(&partition)?;
-        let task = spark::task(env, &task, index)?;
+        let task = spark::task(env, &task, index, meters)?;
         let (hand_off, stream) = host.source(&target)?.hand_off(&spec, &state, &partition, task)?;
         fill(stream);
         Ok(host.handles.insert(hand_off))

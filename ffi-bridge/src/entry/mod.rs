@@ -1,6 +1,7 @@
 //! The native methods of `Bridge`, which documents each. They unwrap arguments, call the registry
 //! or the loader, and wrap the result.
 
+mod accounting;
 mod arrow;
 mod lookup;
 mod micro_batch;

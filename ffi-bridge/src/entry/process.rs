@@ -1,6 +1,6 @@
 //! The start and end of the bridge, and of its handles.
 
-use ferrule_loader::SparkVersion;
+use ferrule_loader::{MemorySettings, SparkVersion};
 use ferrule_registry::{Environment, Platform, Settings};
 use jni::objects::JByteArray;
 
@@ -31,12 +31,13 @@ entry! {
     }
 
     fn configure(env, conf: JByteArrays<'local>, files_root: JByteArray<'local>) {
+        let conf = marshal::pairs(env, &conf)?;
         let settings = Settings::new(
-            &marshal::pairs(env, &conf)?,
+            &conf,
             marshal::text(env, &files_root)?.into(),
             std::env::current_dir().unwrap_or_default(),
         );
-        Host::get()?.configure(settings, SparkNetwork::new(env)?);
+        Host::get()?.configure(settings, MemorySettings::new(&conf), SparkNetwork::new(env)?);
         Ok(())
     }
 

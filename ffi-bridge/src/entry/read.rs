@@ -66,12 +66,13 @@ entry! {
         partition: JByteArray<'local>,
         index: i32,
         task: JObject<'local>,
+        meters: i64,
     ) -> i64 {
         let host = Host::get()?;
         let Read { target, spec } = marshal::document(env, &read)?;
         let state = env.convert_byte_array(&state)?;
         let partition = env.convert_byte_array(&partition)?;
-        let task = spark::task(env, &task, index)?;
+        let task = spark::task(env, &task, index, meters)?;
         Ok(host.handles.insert(host.source(&target)?.read(&spec, &state, &partition, task)?))
     }
 

@@ -91,10 +91,12 @@ entry! {
         epoch: i64,
         partition: i32,
         task: JObject<'local>,
+        meters: i64,
     ) -> i64 {
         let host = Host::get()?;
         let Write { target, spec } = marshal::document(env, &write)?;
-        let (state, task) = (env.convert_byte_array(&state)?, spark::task(env, &task, partition)?);
+        let state = env.convert_byte_array(&state)?;
+        let task = spark::task(env, &task, partition, meters)?;
         let writer = host.source(&target)?.open_data_writer(&spec, &state, epoch, task)?;
         Ok(host.handles.insert_exclusive(Part { writer, page: Vec::new(), offsets: Vec::new() }))
     }

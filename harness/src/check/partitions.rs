@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::rows::{Allowance, Rows};
 use super::run::{Checked, Run, counted, finding, on_another_thread, skip};
+use crate::metrics::Metering;
 use crate::{Plan, Source};
 
 /// How many partitions are looked at where there is no point in taking all.
@@ -104,7 +105,13 @@ pub(super) fn repeat(run: &Run<'_>, handover: &Handover) -> Checked {
 }
 
 fn elsewhere(run: &Run<'_>, source: &Source, first: &FirstRead) -> Checked {
-    let plan = Plan::new(source, first.spec.clone(), first.partitions.clone());
+    let metering = Metering::of_scan(source);
+    let plan = Plan::new(
+        source,
+        first.spec.clone(),
+        first.partitions.clone(),
+        metering,
+    );
     for index in spread(plan.partition_count(), SAMPLED_PARTITIONS)
         .into_iter()
         .rev()

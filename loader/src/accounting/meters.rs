@@ -74,12 +74,10 @@ thread_local! {
 
 impl Source {
     /// Meters at zero, for a scan or a write in the task that has `memory`.
-    pub fn meters(&self, side: Side, memory: Arc<TaskMemory>) -> Result<Arc<Meters>, Error> {
+    pub fn meters(&self, side: Side, memory: Arc<TaskMemory>) -> Result<Meters, Error> {
         let declared = self.library.interface.counters(&self.subject.name);
         let meters = declared.and_then(|counters| Meters::new(counters, side, memory));
-        Ok(Arc::new(
-            meters.map_err(self.subject.failed_to(Action::Create))?,
-        ))
+        meters.map_err(self.subject.failed_to(Action::Create))
     }
 }
 

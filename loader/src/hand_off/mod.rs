@@ -38,7 +38,7 @@ impl Source {
     ) -> Result<(HandOff, ArrowArrayStream), Error> {
         let (task, failed) = (Arc::new(task), self.subject.failed_to(Action::Read));
         let opened = self.library.interface.read(&task, spec, state, partition);
-        let stream = opened.map_err(failed)?;
+        let stream = opened.map_err(|fault| failed(task.account.explain(fault)))?;
         // A library that waits for its workers on release must be able to tell them to stop.
         let complete = stream.require_callbacks().inspect_err(|_| task.interrupt());
         complete.map_err(failed)?;
@@ -104,6 +104,7 @@ impl Handed {
         if outcome.is_err() || self.task.is_interrupted() {
             self.stop();
         }
+        let outcome = outcome.map_err(|fault| self.task.account.explain(fault));
         outcome.map_err(self.subject.failed_to(Action::Read))
     }
 

@@ -4,6 +4,7 @@ use std::ffi::{c_char, c_int, c_void};
 
 use ferrule_abi::*;
 
+use super::accounting;
 use super::arguments::{padded, text, texts};
 use super::call::{send, status};
 use super::planning;
@@ -15,7 +16,10 @@ use crate::{Options, Result};
 ///
 /// # Safety
 /// The caller follows the C interface.
-pub unsafe fn extend<L: Library>(_: *const FerruleHost, out: *mut *const FerruleLibrary) -> c_int {
+pub unsafe fn extend<L: Library>(
+    host: *const FerruleHost,
+    out: *mut *const FerruleLibrary,
+) -> c_int {
     let table: &'static FerruleLibrary = &const {
         let mut table = FerruleLibrary {
             size: size_of::<FerruleLibrary>() as i64,
@@ -27,7 +31,7 @@ pub unsafe fn extend<L: Library>(_: *const FerruleHost, out: *mut *const Ferrule
             advise: Some(planning::advise),
             partition_hosts: Some(planning::partition_hosts),
             stream_partition_hosts: Some(planning::stream_partition_hosts),
-            counters: None,
+            counters: Some(accounting::counters::<L>),
         };
         // A slot that is set costs a call, so it stays NULL unless a source has its trait.
         let mut exports = L::EXPORTS;
@@ -39,8 +43,11 @@ pub unsafe fn extend<L: Library>(_: *const FerruleHost, out: *mut *const Ferrule
         }
         table
     };
-    // SAFETY: `out` is writable.
-    unsafe { out.write(table) };
+    // SAFETY: the host is the caller's, and `out` is writable.
+    unsafe {
+        accounting::remember(host);
+        out.write(table);
+    }
     0
 }
 

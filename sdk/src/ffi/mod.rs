@@ -3,6 +3,7 @@
 //! Every `unsafe fn` here has one contract: its pointers come from a host that follows the
 //! interface, as `ferrule_abi` describes it.
 
+mod accounting;
 mod arguments;
 mod array;
 mod call;
@@ -20,6 +21,7 @@ mod table;
 mod task;
 mod write;
 
+pub(crate) use accounting::count_in_plan;
 pub use extension::extend;
 pub(crate) use guard::{drop_guarded, guard};
 pub use table::init;

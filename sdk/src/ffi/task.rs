@@ -119,6 +119,17 @@ impl Task {
         }
     }
 
+    /// Lends `call` the host's context, unless there is none or the task is cancelled.
+    pub(super) fn with_context<T>(
+        &self,
+        call: impl FnOnce(*const SparkDsTaskContext) -> T,
+    ) -> Option<T> {
+        match *self.0.state.read().unwrap_or_else(PoisonError::into_inner) {
+            State::Leased(HostContext(context)) => Some(call(context)),
+            State::Unhosted | State::Cancelled => None,
+        }
+    }
+
     /// Fails if the task is cancelled. The SDK checks between batches; check in long waits too.
     pub fn check_cancelled(&self) -> Result<()> {
         ensure!(!self.is_cancelled(), "the task was cancelled");

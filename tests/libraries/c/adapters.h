@@ -32,3 +32,9 @@ void log_if_asked(Options options, const char* function);
 
 // Records the context too.
 Task task_of(Options options, const TaskContext* context);
+
+// These do nothing unless the build has ACCOUNTING.
+int accounting_init(const void* given_host, const void** out);
+void count_plan(void);
+// Counts, and reserves what the options ask for. Returns false if the host refuses.
+bool account_for(Options options, const TaskContext* context);

@@ -153,3 +153,7 @@ int ferrule_init(const int64_t* host_size, const Extension** out) {
   return host == NULL || *host_size < 8;
 }
 #endif
+
+#ifdef ACCOUNTING
+int ferrule_init(const void* given, const void** out) { return accounting_init(given, out); }
+#endif

@@ -80,6 +80,7 @@ static int pour_plan(Options state, int64_t count, Sink add_partition, Sink set_
 
 static int partitions(void* reader, const PartitionsInfo* info, Sink add_partition, Sink set_state,
                       void* context) {
+  count_plan();
   EXPECT(options_of(reader), info->size == sizeof *info);
   int64_t count;
   if (!reader_partitions(reader, &count)) return FAILURE_STATUS;
@@ -131,6 +132,7 @@ static int latest_offset(void* reader, const LatestOffsetInfo* info, Sink sink, 
 
 static int stream_partitions(void* reader, const StreamPartitionsInfo* info, Sink add_partition,
                              Sink set_state, void* context) {
+  count_plan();
   EXPECT(options_of(reader), info->size == sizeof *info);
   int64_t count;
   if (!stream_reader_partitions(reader, info->start, info->end, &count)) return FAILURE_STATUS;
@@ -156,6 +158,7 @@ static int read_partition(const TaskContext* task, const ReadInfo* info, ArrowAr
   }
   accept_schema(state, "read_schema", info->schema);
   log_if_asked(state, "read");
+  if (!account_for(state, task)) return FAILURE_STATUS;
   return status(
       stream_open(state, info->partition, info->partition_length, task_of(state, task), out));
 }

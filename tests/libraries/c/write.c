@@ -53,6 +53,7 @@ static int create_data_writer(const TaskContext* task, const DataWriterInfo* inf
   Options state = options_copy(info->writer_state, info->writer_state_length);
   EXPECT(state, info->size == sizeof *info && *out == NULL);
   log_if_asked(state, "create_data_writer");
+  if (!account_for(state, task)) return FAILURE_STATUS;
   bool created = data_writer_create(state, task->partition_id, task->task_attempt_id,
                                     info->epoch_id, task_of(state, task), (DataWriter**)out);
   if (*out != NULL) data_writer_set_schema(*out, info->schema);

@@ -6,40 +6,59 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use bytes::{Buf, Bytes};
-use ferrule_sdk::{Context, Result, ensure};
+use ferrule_sdk::{Context, Reservation, Result, Task, ensure};
 use parquet::errors::{ParquetError, Result as ParquetResult};
 use parquet::file::reader::{ChunkReader, Length};
 
+use super::windows::{Windows, length};
 use crate::store::FileReader;
 
 /// More than this is read from a local disk page by page, which keeps the bytes in the cache.
 const MOST_LOCAL_BYTES: u64 = 256 << 10;
 
 /// Enough for most page headers.
-const HEADER_BYTES: u64 = 256;
+pub const HEADER_BYTES: u64 = 256;
+
+/// Windows smaller than this, together, would not even hold a page.
+const LEAST_WINDOW_BYTES: u64 = 64 << 10;
 
 #[derive(Clone)]
 pub struct Chunks {
     file: Arc<FileReader>,
     /// Parts that were read beforehand, by where they start.
     fetched: Arc<[(u64, Bytes)]>,
+    windows: Option<Arc<Windows>>,
+    /// For what is fetched from a store.
+    _memory: Option<Arc<Reservation>>,
 }
 
 impl Chunks {
-    /// Prepares to read `ranges`. A store is asked for them all at once.
-    pub fn new(file: Arc<FileReader>, ranges: Vec<Range<u64>>) -> Result<Self> {
-        let ranges = joined(ranges);
+    /// Prepares to read the ranges of each column. A store is asked for them all at once, if the
+    /// task has the memory.
+    pub fn new(file: Arc<FileReader>, columns: Vec<Vec<Range<u64>>>) -> Result<Self> {
+        let ranges = joined(columns.concat());
         ensure!(
             ranges.last().is_none_or(|last| last.end <= file.length()),
             "its footer places a column beyond the end of the file"
         );
-        let total: u64 = ranges.iter().map(|range| range.end - range.start).sum();
-        let fetched = if file.local().is_some() && total > MOST_LOCAL_BYTES {
+        let (total, is_local) = (length(&ranges), file.local().is_some());
+        let memory = (file.task().filter(|_| !is_local)).map(|task| reserve_up_to(task, total));
+        let windows = memory
+            .as_ref()
+            .map(|it| it.bytes() as u64)
+            .filter(|&it| it < total);
+        let windows = windows.map(|it| Windows::new(columns.into_iter().map(joined).collect(), it));
+        let fetched = if windows.is_some() || (is_local && total > MOST_LOCAL_BYTES) {
             Arc::default()
         } else {
             iter::zip(ranges.iter().map(|range| range.start), file.read(&ranges)?).collect()
         };
-        Ok(Self { file, fetched })
+        Ok(Self {
+            file,
+            fetched,
+            windows: windows.map(Arc::new),
+            _memory: memory.map(Arc::new),
+        })
     }
 
     /// What has been fetched from `start` on.
@@ -51,9 +70,26 @@ impl Chunks {
     }
 
     fn read(&self, range: Range<u64>) -> Result<Bytes> {
-        let bytes = self.file.read(&[range])?.pop();
-        bytes.context("nothing was read")
+        let fetch = |range| self.file.read(&[range])?.pop().context("nothing was read");
+        match &self.windows {
+            Some(windows) => windows.read(range, fetch),
+            None => fetch(range),
+        }
     }
+
+    /// A header must not reach beyond its column's window.
+    fn end_of_header(&self, start: u64) -> u64 {
+        let end = self.windows.as_ref().and_then(|it| it.end_after(start));
+        (start + HEADER_BYTES).min(end.unwrap_or(self.len()))
+    }
+}
+
+/// All of `bytes`, or else the largest of its half, its quarter and so on that is granted.
+fn reserve_up_to(task: &Task, bytes: u64) -> Reservation {
+    let mut memory = Reservation::new(task);
+    let halved = |bytes: &u64| Some(bytes / 2).filter(|&half| half >= LEAST_WINDOW_BYTES);
+    iter::successors(Some(bytes), halved).any(|bytes| memory.try_grow(bytes as usize));
+    memory
 }
 
 fn joined(mut ranges: Vec<Range<u64>>) -> Vec<Range<u64>> {
@@ -106,7 +142,7 @@ pub struct HeaderReader {
 impl Read for HeaderReader {
     fn read(&mut self, output: &mut [u8]) -> io::Result<usize> {
         if self.ready.is_empty() && self.next < self.chunks.len() {
-            let end = (self.next + HEADER_BYTES).min(self.chunks.len());
+            let end = self.chunks.end_of_header(self.next);
             self.ready = self.chunks.read(self.next..end).map_err(io::Error::other)?;
             self.next = end;
         }

@@ -6,6 +6,7 @@ mod pages;
 mod runs;
 #[cfg(test)]
 mod tests;
+mod windows;
 
 use std::iter;
 use std::ops::Range;
@@ -70,7 +71,7 @@ impl RowGroup {
         let row_group = footer.row_group(index);
         let rows = usize::try_from(row_group.num_rows())?;
         let leaves = Vec::from_iter(0..schema.num_columns());
-        let ranges = (leaves.iter()).flat_map(|&leaf| needed_bytes(footer, index, leaf, selection));
+        let ranges = (leaves.iter()).map(|&leaf| needed_bytes(footer, index, leaf, selection));
         let pages = Pages {
             chunks: Arc::new(Chunks::new(file.clone(), ranges.collect())?),
             footer,

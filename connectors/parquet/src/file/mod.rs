@@ -35,8 +35,9 @@ use self::projection::Projection;
 pub use self::rules::Rules;
 pub use self::spark_type::{describe, nullable};
 pub use self::stored::{Meaning, Node, Shape};
+use crate::counters::{PAGES_SKIPPED, ROW_GROUPS_READ, ROW_GROUPS_SKIPPED};
 use crate::decode;
-use crate::skip::{Condition, Search};
+use crate::skip::{Condition, Part, Search};
 use crate::store::FileReader;
 
 /// What a query wants of each file. Partition columns are not part of it.
@@ -101,7 +102,9 @@ impl ParquetFile {
             footer,
             leaves: &leaves,
         };
-        let mut parts = search.parts(footer.row_groups_in(&bytes), conditions.collect())?;
+        let groups = footer.row_groups_in(&bytes);
+        let group_count = groups.len();
+        let mut parts = search.parts(groups, conditions.collect())?;
 
         let mut rows = 0;
         parts.retain(|part| {
@@ -109,6 +112,14 @@ impl ParquetFile {
             rows += if is_needed { part.row_count(footer) } else { 0 };
             is_needed
         });
+        if let Some(task) = file.task() {
+            ROW_GROUPS_READ.add(task, parts.len() as u64);
+            ROW_GROUPS_SKIPPED.add(task, (group_count - parts.len()) as u64);
+            PAGES_SKIPPED.add(
+                task,
+                parts.iter().map(Part::skipped_pages).sum::<usize>() as u64,
+            );
+        }
         let decoded = if leaves.is_empty() || parts.is_empty() {
             None
         } else {

@@ -34,6 +34,15 @@ impl Part {
         }
     }
 
+    /// Of the decoded leaves, those that are not read at all.
+    pub fn skipped_pages(&self) -> usize {
+        let Some(rows) = &self.rows else { return 0 };
+        let leaves = self.offsets.iter().map(|leaf| leaf.page_locations());
+        leaves
+            .map(|pages| pages.len() - rows.scan_ranges(pages).len())
+            .sum()
+    }
+
     pub fn row_count(&self, footer: &Footer) -> u64 {
         match &self.rows {
             Some(rows) => rows.row_count() as u64,

@@ -119,7 +119,11 @@ impl Storage {
             },
         };
         let length = file.length;
-        Ok(FileReader { source, length })
+        Ok(FileReader {
+            source,
+            length,
+            task: task.cloned(),
+        })
     }
 
     fn bucket(&self, object: &Object, task: Option<&Task>) -> Result<Bucket> {
@@ -139,6 +143,7 @@ impl Location {
 pub struct FileReader {
     source: Source,
     length: u64,
+    task: Option<Task>,
 }
 
 enum Source {
@@ -153,6 +158,11 @@ enum Source {
 impl FileReader {
     pub fn length(&self) -> u64 {
         self.length
+    }
+
+    /// The task that reads it, or `None` on the driver.
+    pub fn task(&self) -> Option<&Task> {
+        self.task.as_ref()
     }
 
     /// The open file, if it is on a local disk, where small reads are cheap.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use ferrule_sdk::arrow_array::RecordBatch;
 use ferrule_sdk::arrow_schema::Schema;
-use ferrule_sdk::{Context, Result, Task, TaskWriter};
+use ferrule_sdk::{Context, Reservation, Result, Task, TaskWriter};
 use parquet::arrow::arrow_writer::{
     ArrowColumnWriter, ArrowRowGroupWriterFactory, ArrowWriter, ArrowWriterOptions, compute_leaves,
 };
@@ -16,7 +16,11 @@ use uuid::Uuid;
 
 use super::Destination;
 use super::schema::{FileSchema, to_stored};
+use crate::counters::ROW_GROUPS_CUT;
 use crate::store::{Staged, StagedFile};
+
+/// Smaller row groups would save no memory, and a file may have only 32,767 of them.
+const LEAST_ROW_GROUP_BYTES: usize = 1 << 20;
 
 pub struct PartWriter {
     destination: Destination,
@@ -78,6 +82,7 @@ impl PartWriter {
             writer,
             factory,
             columns: Vec::new(),
+            memory: self.task.as_ref().map(Reservation::new),
             rows: 0,
         })
     }
@@ -95,6 +100,9 @@ impl PartWriter {
             }
             if file.is_row_group_full(self.destination.format.row_group_bytes()) {
                 file.end_row_group()?;
+            } else if !file.reserve() && file.is_row_group_full(LEAST_ROW_GROUP_BYTES) {
+                file.end_row_group()?;
+                self.task.iter().for_each(|it| ROW_GROUPS_CUT.add(it, 1));
             }
             self.open = Some(file);
         }
@@ -132,6 +140,8 @@ struct OpenFile {
     factory: ArrowRowGroupWriterFactory,
     /// The row group so far, encoded. It is all that a task keeps of its rows.
     columns: Vec<ArrowColumnWriter>,
+    /// For `columns`. The driver has none.
+    memory: Option<Reservation>,
     rows: u64,
 }
 
@@ -150,6 +160,16 @@ impl OpenFile {
         }
         self.rows += batch.num_rows() as u64;
         Ok(())
+    }
+
+    /// Returns whether the task may keep the row group so far.
+    fn reserve(&mut self) -> bool {
+        let bytes = self
+            .columns
+            .iter()
+            .map(ArrowColumnWriter::memory_size)
+            .sum();
+        self.memory.as_mut().is_none_or(|it| it.try_resize(bytes))
     }
 
     fn is_row_group_full(&self, bytes: usize) -> bool {
@@ -171,6 +191,7 @@ impl OpenFile {
             chunk.append_to_row_group(&mut row_group)?;
         }
         row_group.close()?;
+        self.reserve();
         Ok(())
     }
 

@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use ferrule_sdk::{Context, Result};
+use ferrule_sdk::{Context, Reservation, Result};
 use object_store::ObjectStoreExt;
 use object_store::multipart::{MultipartStore, PartId};
 use serde::{Deserialize, Serialize};
@@ -11,6 +11,9 @@ use super::{Bucket, Object, all, child, if_present, path};
 
 /// S3 takes 10,000 parts, so a file may have 312 GiB. Some stores need them all of one size.
 const PART_SIZE: usize = 32 << 20;
+
+/// The first part grows by this much while the task has the memory, and sets the size of the others.
+const PART_STEP: usize = 8 << 20;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Parts {
@@ -23,6 +26,9 @@ pub struct Upload {
     key: String,
     parts: Parts,
     buffer: Vec<u8>,
+    part_size: usize,
+    /// For `buffer`. The driver has none.
+    memory: Option<Reservation>,
 }
 
 impl Upload {
@@ -39,6 +45,8 @@ impl Upload {
         })?;
         let e_tags = Vec::new();
         Ok(Self {
+            memory: bucket.task.as_ref().map(Reservation::new),
+            part_size: 0,
             bucket,
             key: key.to_owned(),
             parts: Parts { upload_id, e_tags },
@@ -48,12 +56,25 @@ impl Upload {
 
     /// Returns how many of the bytes it took.
     pub fn write(&mut self, bytes: &[u8]) -> Result<usize> {
-        if self.buffer.len() == PART_SIZE {
+        if self.buffer.len() == self.part_size && !self.grow_first_part() {
             self.send()?;
         }
-        let count = bytes.len().min(PART_SIZE - self.buffer.len());
+        let count = bytes.len().min(self.part_size - self.buffer.len());
         self.buffer.extend_from_slice(&bytes[..count]);
         Ok(count)
+    }
+
+    fn grow_first_part(&mut self) -> bool {
+        if !self.parts.e_tags.is_empty() || self.part_size == PART_SIZE {
+            return false;
+        }
+        let size = self.part_size + PART_STEP;
+        // S3 refuses small parts, so the first step is taken whatever the answer.
+        let grows = self.memory.as_mut().is_none_or(|it| it.try_resize(size)) || size == PART_STEP;
+        if grows {
+            self.part_size = size;
+        }
+        grows
     }
 
     pub fn finish(mut self) -> Result<Parts> {

@@ -1,6 +1,8 @@
 package dev.ferrule.spark.bridge;
 
+import dev.ferrule.spark.compat.OffHeapPool;
 import dev.ferrule.spark.compat.SparkInternals;
+import java.util.function.Supplier;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.SparkFiles;
 import org.apache.spark.TaskContext;
@@ -139,7 +141,7 @@ public final class Bridge {
 
   /** Returns the handle of a partition's stream. */
   public native long openStream(
-      byte[] read, byte[] state, byte[] partition, int index, TaskContext task);
+      byte[] read, byte[] state, byte[] partition, int index, TaskContext task, long meters);
 
   /**
    * Frees the current batch, fills {@code table} with the addresses of the next, and returns its
@@ -155,7 +157,13 @@ public final class Bridge {
 
   /** Fills an engine's {@code ArrowArrayStream}, and returns a handle whose close stops it. */
   public native long handOffStream(
-      byte[] read, byte[] state, byte[] partition, int index, TaskContext task, long address);
+      byte[] read,
+      byte[] state,
+      byte[] partition,
+      int index,
+      TaskContext task,
+      long meters,
+      long address);
 
   /**
    * Takes a reference to columns of the current batch. Returns its handle, and then for each array
@@ -186,6 +194,25 @@ public final class Bridge {
 
   public native void commitOffset(long run, byte[] end);
 
+  /** Returns the handle of a task's memory. Takes the limit that its session has set, or null. */
+  public native long openTaskMemory(byte[] limit, OffHeapPool pool);
+
+  /** Returns the limit in bytes, or the largest long if there is none. */
+  public native long taskMemoryLimit(long memory);
+
+  /** Returns the handle of a task's meters for a read or a write. */
+  public native long openTaskMeters(long memory, byte[] readOrWrite, boolean isWrite);
+
+  public native long openDriverMeters(long table, boolean isWrite);
+
+  /** Returns the description and the unit of each metric, in turn. */
+  public native byte[][] describeMeters(long meters);
+
+  public native void readMeters(long meters, long[] values);
+
+  /** Runs {@code plan}, and adds to the meters what a library counts meanwhile. */
+  public native <T> T whilePlanning(long meters, Supplier<T> plan);
+
   native boolean checkBatchWrite(long table);
 
   /** Returns the handle of a writer. The query id is null in a batch write. */
@@ -210,7 +237,7 @@ public final class Bridge {
 
   /** Returns the handle of a task's writer, whose close aborts it unless it has committed. */
   public native long openDataWriter(
-      byte[] write, byte[] state, long epoch, int partition, TaskContext task);
+      byte[] write, byte[] state, long epoch, int partition, TaskContext task, long meters);
 
   /** Takes {@code count} rows in Spark's format, which lie back to back and end at {@code ends}. */
   public native void writeRows(long dataWriter, byte[] page, int[] ends, int count);

@@ -1,5 +1,6 @@
 package dev.ferrule.spark.read;
 
+import dev.ferrule.spark.accounting.DriverMeters;
 import dev.ferrule.spark.bridge.Bridge;
 import dev.ferrule.spark.bridge.NativeObject;
 import dev.ferrule.spark.bridge.TableHandle;
@@ -26,6 +27,7 @@ final class NativeMicroBatches implements MicroBatchStream, SupportsTriggerAvail
   private final byte[] scan;
   private final StructType readSchema;
   private final String checkpoint;
+  private final DriverMeters counters;
 
   /** Opened on first use, because Spark stops no source if another fails to be made. */
   private NativeObject run;
@@ -33,7 +35,13 @@ final class NativeMicroBatches implements MicroBatchStream, SupportsTriggerAvail
   private Offset initial;
   private Offset latest;
 
-  NativeMicroBatches(TableHandle table, byte[] scan, StructType readSchema, String checkpoint) {
+  NativeMicroBatches(
+      TableHandle table,
+      byte[] scan,
+      StructType readSchema,
+      String checkpoint,
+      DriverMeters counters) {
+    this.counters = counters;
     this.table = table;
     this.scan = scan;
     this.readSchema = readSchema;
@@ -97,7 +105,9 @@ final class NativeMicroBatches implements MicroBatchStream, SupportsTriggerAvail
   @Override
   public InputPartition[] planInputPartitions(Offset start, Offset end) {
     byte[][] plan =
-        run().call(handle -> Bridge.get().planMicroBatch(handle, json(start), json(end)));
+        counters.whilePlanning(
+            () ->
+                run().call(handle -> Bridge.get().planMicroBatch(handle, json(start), json(end))));
     // Spark does not say which micro-batch a factory is for, so the state goes with the partitions.
     return NativePartition.listFrom(plan, 0, null, plan[1]);
   }

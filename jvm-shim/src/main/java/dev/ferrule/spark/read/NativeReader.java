@@ -1,10 +1,12 @@
 package dev.ferrule.spark.read;
 
+import dev.ferrule.spark.accounting.TaskMeters;
 import dev.ferrule.spark.bridge.Bridge;
 import dev.ferrule.spark.bridge.NativeHandle;
 import java.lang.ref.Reference;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import org.apache.spark.sql.connector.metric.CustomTaskMetric;
 import org.apache.spark.sql.connector.read.PartitionReader;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
@@ -24,8 +26,11 @@ final class NativeReader implements PartitionReader<ColumnarBatch> {
 
   private final NativeBatch batch;
   private final Stream stream;
+  private final TaskMeters meters;
+  private boolean ended;
 
-  NativeReader(long stream, NativeBatch batch) {
+  NativeReader(long stream, NativeBatch batch, TaskMeters meters) {
+    this.meters = meters;
     this.batch = batch;
     // Spark drops a closed reader, also while a thread still has its vectors.
     this.stream = new Stream(new NativeHandle(batch, stream));
@@ -37,7 +42,8 @@ final class NativeReader implements PartitionReader<ColumnarBatch> {
       stream.consumer = new Consumer();
     }
     try {
-      return batch.advance(stream.handle.value());
+      ended = !batch.advance(stream.handle.value());
+      return !ended;
     } finally {
       Reference.reachabilityFence(batch);
     }
@@ -46,6 +52,11 @@ final class NativeReader implements PartitionReader<ColumnarBatch> {
   @Override
   public ColumnarBatch get() {
     return batch.columns();
+  }
+
+  @Override
+  public CustomTaskMetric[] currentMetricsValues() {
+    return meters.report(ended);
   }
 
   @Override

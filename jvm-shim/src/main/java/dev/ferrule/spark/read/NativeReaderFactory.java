@@ -1,5 +1,6 @@
 package dev.ferrule.spark.read;
 
+import dev.ferrule.spark.accounting.TaskMeters;
 import dev.ferrule.spark.bridge.Bridge;
 import dev.ferrule.spark.bridge.TableHandle;
 import org.apache.spark.TaskContext;
@@ -43,14 +44,18 @@ final class NativeReaderFactory implements PartitionReaderFactory {
   public PartitionReader<ColumnarBatch> createColumnarReader(InputPartition input) {
     NativePartition partition = (NativePartition) input;
     NativeBatch batch = new NativeBatch(schema);
+    TaskMeters meters = TaskMeters.ofScan(this, read);
     long stream =
-        Bridge.get()
-            .openStream(
-                partition.read(read),
-                partition.state(state),
-                partition.bytes,
-                partition.index,
-                TaskContext.get());
-    return new NativeReader(stream, batch);
+        meters.call(
+            handle ->
+                Bridge.get()
+                    .openStream(
+                        partition.read(read),
+                        partition.state(state),
+                        partition.bytes,
+                        partition.index,
+                        TaskContext.get(),
+                        handle));
+    return new NativeReader(stream, batch, meters);
   }
 }

@@ -1,5 +1,6 @@
 package dev.ferrule.spark.read;
 
+import dev.ferrule.spark.accounting.DriverMeters;
 import dev.ferrule.spark.bridge.FerruleException;
 import dev.ferrule.spark.bridge.TableHandle;
 import java.nio.ByteBuffer;
@@ -7,6 +8,8 @@ import java.util.Arrays;
 import java.util.OptionalLong;
 import org.apache.spark.sql.connector.expressions.NamedReference;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
+import org.apache.spark.sql.connector.metric.CustomMetric;
+import org.apache.spark.sql.connector.metric.CustomTaskMetric;
 import org.apache.spark.sql.connector.read.Batch;
 import org.apache.spark.sql.connector.read.InputPartition;
 import org.apache.spark.sql.connector.read.PartitionReaderFactory;
@@ -49,6 +52,11 @@ final class NativeScan implements Batch, SupportsReportStatistics, SupportsRunti
   /** Whether the optimizer's questions are worth planning for. */
   private volatile boolean advises;
 
+  private final DriverMeters counters;
+
+  /** Those of a filtered plan, on their way to the {@link #reportDriverMetrics} that follows. */
+  private final ThreadLocal<DriverMeters> filteredCounters = new ThreadLocal<>();
+
   private ScanPlan plan;
   private FerruleException failure;
 
@@ -58,6 +66,7 @@ final class NativeScan implements Batch, SupportsReportStatistics, SupportsRunti
       Predicate[] predicates,
       boolean hasLimit) {
     this.table = table;
+    this.counters = new DriverMeters(table);
     this.scan = description.scan();
     this.readSchema = description.readSchema();
     this.advises = description.advises();
@@ -119,7 +128,10 @@ final class NativeScan implements Batch, SupportsReportStatistics, SupportsRunti
 
     @Override
     public InputPartition[] planInputPartitions() {
-      return new ScanPlan(scan, allFilters).partitionsFor(plan());
+      DriverMeters own = new DriverMeters(table);
+      ScanPlan filtered = own.whilePlanning(() -> new ScanPlan(scan, allFilters));
+      filteredCounters.set(own);
+      return filtered.partitionsFor(plan());
     }
 
     @Override
@@ -132,7 +144,7 @@ final class NativeScan implements Batch, SupportsReportStatistics, SupportsRunti
   public MicroBatchStream toMicroBatchStream(String checkpointLocation) {
     // Spark asks a stream's scan for statistics too, and those of a batch read would be wrong.
     advises = false;
-    return new NativeMicroBatches(table, scan, readSchema, checkpointLocation);
+    return new NativeMicroBatches(table, scan, readSchema, checkpointLocation, counters);
   }
 
   @Override
@@ -145,6 +157,18 @@ final class NativeScan implements Batch, SupportsReportStatistics, SupportsRunti
     return new NativeReaderFactory(table, plan().read(), plan().state(), readSchema);
   }
 
+  @Override
+  public CustomMetric[] supportedCustomMetrics() {
+    return DriverMeters.supported(table, false);
+  }
+
+  @Override
+  public CustomTaskMetric[] reportDriverMetrics() {
+    DriverMeters filtered = filteredCounters.get();
+    filteredCounters.remove();
+    return (filtered != null ? filtered : counters).counted();
+  }
+
   private synchronized ScanPlan plan() {
     if (tryToPlan() == null) {
       throw failure;
@@ -155,7 +179,7 @@ final class NativeScan implements Batch, SupportsReportStatistics, SupportsRunti
   private synchronized ScanPlan tryToPlan() {
     if (plan == null && failure == null) {
       try {
-        plan = new ScanPlan(scan, filters);
+        plan = counters.whilePlanning(() -> new ScanPlan(scan, filters));
       } catch (FerruleException e) {
         failure = e;
       }

@@ -1,10 +1,12 @@
 package dev.ferrule.spark.write;
 
+import dev.ferrule.spark.accounting.TaskMeters;
 import dev.ferrule.spark.bridge.Bridge;
 import dev.ferrule.spark.bridge.NativeObject;
 import dev.ferrule.spark.compat.UnsafeRows;
 import java.util.Iterator;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.connector.metric.CustomTaskMetric;
 import org.apache.spark.sql.connector.write.DataWriter;
 import org.apache.spark.sql.connector.write.WriterCommitMessage;
 import org.apache.spark.sql.types.StructType;
@@ -15,13 +17,15 @@ final class NativeDataWriter implements DataWriter<InternalRow> {
   private static final int PAGE_ROWS = 2048;
 
   private final NativeObject writer;
+  private final TaskMeters meters;
   private final UnsafeRows format;
   private final int[] ends = new int[PAGE_ROWS];
   private byte[] page = new byte[PAGE_BYTES];
   private int rows;
   private int used;
 
-  NativeDataWriter(NativeObject writer, StructType schema) {
+  NativeDataWriter(NativeObject writer, StructType schema, TaskMeters meters) {
+    this.meters = meters;
     this.writer = writer;
     this.format = new UnsafeRows(schema);
   }
@@ -65,6 +69,11 @@ final class NativeDataWriter implements DataWriter<InternalRow> {
   public WriterCommitMessage commit() {
     sendPage();
     return new Message(writer.call(Bridge.get()::commitDataWriter));
+  }
+
+  @Override
+  public CustomTaskMetric[] currentMetricsValues() {
+    return meters.report(false);
   }
 
   @Override

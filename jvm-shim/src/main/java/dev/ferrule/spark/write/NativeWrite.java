@@ -1,10 +1,12 @@
 package dev.ferrule.spark.write;
 
+import dev.ferrule.spark.accounting.DriverMeters;
 import dev.ferrule.spark.bridge.Bridge;
 import dev.ferrule.spark.bridge.NativeObject;
 import dev.ferrule.spark.bridge.TableHandle;
 import dev.ferrule.spark.compat.Caches;
 import java.util.Arrays;
+import org.apache.spark.sql.connector.metric.CustomMetric;
 import org.apache.spark.sql.connector.write.BatchWrite;
 import org.apache.spark.sql.connector.write.DataWriterFactory;
 import org.apache.spark.sql.connector.write.LogicalWriteInfo;
@@ -29,6 +31,7 @@ public final class NativeWrite implements Write {
   private final Target target;
   private final LogicalWriteInfo info;
   private final boolean overwrite;
+  private boolean isStream;
 
   public NativeWrite(String name, Target target, LogicalWriteInfo info, boolean overwrite) {
     this.name = name;
@@ -44,7 +47,18 @@ public final class NativeWrite implements Write {
 
   @Override
   public StreamingWrite toStreaming() {
+    isStream = true;
     return new Job(target.find(true));
+  }
+
+  @Override
+  public CustomMetric[] supportedCustomMetrics() {
+    if (isStream) {
+      return DriverMeters.supported(target.find(true), true);
+    }
+    try (TableHandle table = target.find(false)) {
+      return DriverMeters.supported(table, true);
+    }
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.ferrule.spark.write;
 
+import dev.ferrule.spark.accounting.TaskMeters;
 import dev.ferrule.spark.bridge.Bridge;
 import dev.ferrule.spark.bridge.NativeObject;
 import org.apache.spark.TaskContext;
@@ -30,7 +31,10 @@ final class NativeWriterFactory implements DataWriterFactory, StreamingDataWrite
 
   @Override
   public DataWriter<InternalRow> createWriter(int partition, long taskId, long epoch) {
-    long handle = Bridge.get().openDataWriter(write, state, epoch, partition, TaskContext.get());
-    return new NativeDataWriter(new NativeObject(handle), schema);
+    TaskMeters meters = TaskMeters.ofWrite(this, write);
+    TaskContext task = TaskContext.get();
+    long handle =
+        meters.call(it -> Bridge.get().openDataWriter(write, state, epoch, partition, task, it));
+    return new NativeDataWriter(new NativeObject(handle), schema, meters);
   }
 }
