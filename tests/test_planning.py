@@ -10,6 +10,8 @@ from support.streams import run_to_the_end
 
 pytestmark = pytest.mark.versions
 
+# Spark 4.3 asks for a row count only under this, or with its cost-based optimizer.
+ROW_COUNTS = "spark.sql.cbo.planStats.enabled"
 UNKNOWN_SIZE = 2**63 - 1
 PEOPLE = pa.record_batch({"id": [3, 1, 2, 1], "a.`b": [1, 2, 3, 4], "name": list("wxyz")})
 
@@ -37,7 +39,9 @@ def keys(spark, condition):
     return spark.range(5).selectExpr("id key").where(condition).hint("broadcast")
 
 
-def test_a_size_comes_from_what_the_library_knows(advising):
+def test_a_size_comes_from_what_the_library_knows(set_conf, advising):
+    set_conf(ROW_COUNTS, True)
+
     def of(*columns, **advice):
         return estimate(advising.load(PEOPLE, **advice).select(*columns))
 
@@ -61,7 +65,8 @@ def test_only_a_table_that_is_known_to_be_small_is_broadcast(spark, advising, pr
     assert pruning.journal.calls("advise") == []
 
 
-def test_native_range_knows_its_rows(spark):
+def test_native_range_knows_its_rows(spark, set_conf):
+    set_conf(ROW_COUNTS, True)
     numbers = spark.read.format("native_range").load(end=1000, step=2, partitions=3)
     assert estimate(numbers) == (8000, 500)
     assert estimate(numbers.where("id < 10"))[0] == 80
@@ -70,18 +75,21 @@ def test_native_range_knows_its_rows(spark):
 @pytest.mark.parametrize("rows", [0, 1])
 def test_a_wrong_estimate_changes_no_result(spark, set_conf, advising, rows):
     set_conf("spark.sql.autoBroadcastJoinThreshold", -1)
+    set_conf(ROW_COUNTS, True)
+    # A filter for nulls above the scan would hide its row count.
+    set_conf("spark.sql.constraintPropagation.enabled", False)
     # Spark optimizes again when the first stage ends, and the scan's is still running.
     slow = advising.load(pa.record_batch({"id": [1, 1, 2]}), rows=rows, partitions=8)
-    joined = spark.range(1, 2, 1, 1).groupBy("id").count().join(slow, "id")
+    joined = spark.range(1, 2, 1, 1).join(slow, "id")
     assert len(joined.limit(5).repartition(1).collect()) == 5
-    assert joined.select("count").distinct().collect() == [(1,)]
+    assert joined.distinct().collect() == [(1,)]
     assert slow.groupBy("id").count().orderBy(F.desc("id")).collect() == [(2, 8), (1, 16)]
 
 
 def test_a_scan_is_planned_once_and_only_if_that_is_of_use(spark, advising, pruning):
     for source, plans_to_explain in [(advising, 1), (pruning, 0)]:
         joined = spark.range(3).join(source.load(rows=3), "id")
-        executed_plan(joined)
+        joined._jdf.queryExecution().executedPlan()
         assert len(source.journal.calls("partitions")) == plans_to_explain
         assert sorted(joined.collect()) == [(1,), (2,)]
         assert len(source.journal.calls("partitions")) == 1

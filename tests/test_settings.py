@@ -69,7 +69,7 @@ def test_a_library_gets_what_it_asks_for_and_no_more(spark, source, set_conf, se
 
 
 @pytest.mark.parametrize(
-    ("size", "expected"), [(8, []), (12, []), (16, [{}]), (64, [{"test.exact": "1"}])]
+    ("size", "expected"), [(8, []), (12, []), (16, [{}]), (120, [{"test.exact": "1"}])]
 )
 def test_a_shorter_or_longer_table(builder, package, set_conf, size, expected):
     source = package(builder.build("c", EXTENSION_SIZE=size).path)

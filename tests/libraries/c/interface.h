@@ -299,5 +299,6 @@ typedef struct {
   int (*advise)(void* reader, Estimate*, Sink add_filter_column, void* context);
   int (*partition_hosts)(void* reader, int64_t index, Sink add_host, void* context);
   int (*stream_partition_hosts)(void* reader, int64_t index, Sink add_host, void* context);
+  AnyFunction counters;
 } Extension;
-SIZE(Extension, 72);
+SIZE(Extension, 80);

@@ -5,12 +5,13 @@
 #include "../common/handle.h"
 #include "../common/inputs.h"
 #include "../common/journal.h"
+#include "../common/script.h"
 #include "adapters.h"
 
 void switch_script_if_asked(void* reader, const char* key) {
   Handle* handle = reader;
   const char* script = option(handle->options, key);
-  if (script != NULL) handle->options = options_with(handle->options, "script", script);
+  if (script != NULL) handle->options = options_with(handle->options, OTHER_SCRIPT, script);
 }
 
 // Pours each word of the text. NULL has none.

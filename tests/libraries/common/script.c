@@ -163,7 +163,8 @@ static Cursor next_section(Cursor* cursor) {
 }
 
 bool script_load(Options options, Script* script) {
-  const char* path = option(options, "script");
+  const char* path = option(options, OTHER_SCRIPT);
+  if (path == NULL) path = option(options, "script");
   FILE* file = path != NULL ? fopen(path, "rbe") : NULL;
   if (file == NULL) return fail_with("the option `script` names no file");
   fseek(file, 0, SEEK_END);

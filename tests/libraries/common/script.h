@@ -37,3 +37,6 @@ void script_export_batch(const Script* script, Cursor* batch, ArrowArray* out);
 #define PRUNED_COLUMNS "Pruned"
 // How many rows a partition gives at most.
 #define ROW_LIMIT "Limit"
+
+// In the state of a reader: the script that it replays in place of the option's.
+#define OTHER_SCRIPT "Script"
