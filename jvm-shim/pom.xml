@@ -23,6 +23,9 @@
   <build>
     <resources>
       <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
         <directory>${staged}/resources</directory>
       </resource>
       <resource>

@@ -7,10 +7,11 @@ from pathlib import Path
 import pytest
 from pyspark.sql import SparkSession
 from support.java import connect_jars, csv_source_jar
-from support.jvm import DIST, PATHS_SETTING, spark_environment
+from support.jvm import DIST, EXTENSION, PATHS_SETTING, spark_environment
 from support.packages import write_package
 from support.source import Source
 from support.wheel import QUIET
+from support.writes import COLUMNAR, last_plan
 
 pytestmark = pytest.mark.versions
 
@@ -27,7 +28,8 @@ def assert_has_both(spark):
 
 
 def test_jars_of_the_defaults_file_and_paths_set_later_stay(installed, users_jar, builds, tmp_path):
-    (tmp_path / "spark-defaults.conf").write_text(f"spark.jars {users_jar}\n")
+    defaults = f"spark.jars {users_jar}\nspark.sql.extensions org.example.Extensions\n"
+    (tmp_path / "spark-defaults.conf").write_text(defaults)
     mine = write_package(tmp_path / "mine" / "x.sparkpkg", builds[0].path, "Native_Parquet")
 
     with installed.user(tmp_path) as user:
@@ -45,6 +47,11 @@ def test_jars_of_the_defaults_file_and_paths_set_later_stay(installed, users_jar
                 source = Source(session, "native_parquet", tmp_path)
                 assert source.build_number() == builds[0].number
             assert spark.conf.get("spark.jars") == f"{users_jar.as_uri()},{ferrule.JAR.as_uri()}"
+            assert spark.conf.get("spark.sql.extensions") == f"org.example.Extensions,{EXTENSION}"
+            # Spark 4 finds the extension in the jar too, and so adds its rule twice.
+            source.save(source.load())
+            assert COLUMNAR in last_plan(spark)
+            assert source.committed_rows() == [[(1,), (2,), (3,)]]
             spark.stop()
 
             # The JVM outlives its context, and already has the jar.

@@ -7,14 +7,22 @@ import pytest
 from pyspark.ml.linalg import DenseVector, VectorUDT
 from pyspark.sql import types as t
 from support.errors import Containing, raises
+from support.jvm import COLUMNAR_WRITES
 from support.random_data import LEAVES, random_batch, random_field
 from support.source import WRITE_TO, only_c
 from support.values import assert_same_values
 from support.versions import since
+from support.writes import scala_object, task_writer
 
 pytestmark = pytest.mark.versions
 
 FLAT = pa.schema((f"c{i}", arrow_type) for i, (arrow_type, _) in enumerate(LEAVES))
+
+
+@pytest.fixture(autouse=True)
+def _by_rows(set_conf):
+    """test_columnar_writes.py holds the other path to this one."""
+    set_conf(COLUMNAR_WRITES, False)
 
 
 def nested_schema(random):
@@ -131,31 +139,11 @@ def test_a_column_name_with_a_nul_is_refused(spark, sink):
     assert sink.journal.calls("create_writer") == []
 
 
-def scala_object(spark, name):
-    return getattr(getattr(spark._jvm, f"org.apache.spark.{name}$"), "MODULE$")
-
-
 def write_rows_directly(spark, rows):
-    """Plays a write to `people`, since Spark's own operators give a writer only `UnsafeRow`s."""
-    state = spark._jsparkSession.sessionState()
-    insert = state.sqlParser().parsePlan("INSERT INTO people SELECT * FROM people")
-    mode = scala_object(spark, "sql.execution.CommandExecutionMode").SKIP()
-    write = state.executePlan(insert, mode).optimizedPlan().write().get().toBatch()
-    connector = spark._jvm.org.apache.spark.sql.connector.write
-    factory = write.createBatchWriterFactory(connector.PhysicalWriteInfoImpl(1))
-
-    tasks = scala_object(spark, "TaskContext")
-    tasks.setTaskContext(tasks.empty())
-    messages = spark.sparkContext._gateway.new_array(connector.WriterCommitMessage, 1)
-    try:
-        writer = factory.createWriter(0, 0)
+    """Spark's own operators give a writer only `UnsafeRow`s."""
+    with task_writer(spark, "people") as writer:
         for row in rows:
             writer.write(row)
-        messages[0] = writer.commit()
-        writer.close()
-    finally:
-        tasks.unset()
-    write.commit(messages)
 
 
 def test_rows_that_are_views_of_columns(spark, source, create):

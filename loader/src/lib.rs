@@ -53,7 +53,7 @@ pub use micro_batch::{InitialOffset, MicroBatchReader};
 pub use options::Options;
 pub use predicate::{FilterWriter, Value as Constant};
 pub use raw::OwnedArray;
-pub use rows::{BatchBuilder, BatchLimits};
+pub use rows::{BatchBuilder, BatchLimits, Dictionaries};
 pub use scan::{ReadSpec, ScanPlan, ScanRequest};
 pub use schema::Schema;
 pub use secrets::{Secrets, hide_from_log};

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from ferrule._packages import Session
 
 JARS = "spark.jars"
+EXTENSIONS = "spark.sql.extensions"
+EXTENSION = "dev.ferrule.spark.FerruleExtensions"
 PATHS = "spark.sql.dataSource.native.paths"
 
 Builder = TypeVar("Builder")
@@ -26,8 +28,9 @@ Builder = TypeVar("Builder")
 def configure(builder: Builder) -> Builder:
     """Returns `builder`, whose sessions now have Ferrule's jar and the bundled connectors.
 
-    Your own jars and packages stay, wherever and whenever they are set, and a source of yours
-    comes before a bundled one of the same name. A remote Connect server must already have the jar.
+    Your own jars, extensions and packages stay, wherever and whenever they are set, and a source
+    of yours comes before a bundled one of the same name. A remote Connect server must already have
+    the jar.
     """
     if not hasattr(builder, "getOrCreate"):
         raise TypeError("`configure` takes a builder: ferrule.configure(SparkSession.builder)")
@@ -88,9 +91,12 @@ def _extend_settings(conf: SparkConf, builder: Any) -> None:
     from pyspark import SparkConf, SparkContext
 
     submitted = SparkConf()
-    jars, paths = (conf.get(key, submitted.get(key)) for key in (JARS, PATHS))
+    jars, extensions, paths = (
+        conf.get(key, submitted.get(key)) for key in (JARS, EXTENSIONS, PATHS)
+    )
     if _load_jar(SparkContext._jvm):
         conf.set(JARS, _joined(jars, [JAR.as_uri()]))
+    conf.set(EXTENSIONS, _joined(extensions, [EXTENSION]))
     conf.set(PATHS, _with_connectors(paths))
     # A later session starts from the builder's settings, over those of the context.
     builder.config(PATHS, conf.get(PATHS))

@@ -21,6 +21,8 @@ from support.versions import SPARK
 REPOSITORY = Path(__file__).resolve().parents[2]
 DIST = REPOSITORY / "dist"
 TARGET = REPOSITORY / os.environ.get("CARGO_TARGET_DIR", "target")
+EXTENSION = "dev.ferrule.spark.FerruleExtensions"
+COLUMNAR_WRITES = "spark.ferrule.columnarWrites.enabled"
 PATHS_SETTING = "spark.sql.dataSource.native.paths"
 
 JNI_COMPLAINT = re.compile(
@@ -121,6 +123,9 @@ class Jvm:
             "spark.sql.warehouse.dir": str(home / "warehouse"),
             PATHS_SETTING: f"{DIST},{self.packages}",
         }
+        if SPARK < (4, 0):
+            # Later versions find it in the jar.
+            settings["spark.sql.extensions"] = EXTENSION
         return SparkConf().setAll(list(settings.items()))
 
     def new_output(self) -> str:

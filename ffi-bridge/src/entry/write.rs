@@ -1,6 +1,8 @@
-//! Writes: started and committed on the driver, and filled with rows in tasks.
+//! Writes: started and committed on the driver, and filled with rows or columns in tasks.
 
-use ferrule_loader::{BatchLimits, DataWriter, Options, WriteRequest, Writer};
+use ferrule_loader::{
+    BatchLimits, DataWriter, Dictionaries, Options, PartitionStream, WriteRequest, Writer,
+};
 use jni::objects::{JByteArray, JIntArray, JObject};
 
 use super::entry;
@@ -21,6 +23,7 @@ struct Part {
     /// Copies of Java's arrays. Those cannot stay pinned while a library runs.
     page: Vec<u8>,
     offsets: Vec<u32>,
+    dictionaries: Dictionaries,
 }
 
 fn with_job<T>(handle: i64, call: impl FnOnce(&mut Job) -> Result<T>) -> Result<T> {
@@ -98,17 +101,45 @@ entry! {
         let state = env.convert_byte_array(&state)?;
         let task = spark::task(env, &task, partition, meters)?;
         let writer = host.source(&target)?.open_data_writer(&spec, &state, epoch, task)?;
-        Ok(host.handles.insert_exclusive(Part { writer, page: Vec::new(), offsets: Vec::new() }))
+        let (page, offsets, dictionaries) = Default::default();
+        Ok(host.handles.insert_exclusive(Part { writer, page, offsets, dictionaries }))
     }
 
     fn writeRows(env, part: i64, rows: JByteArray<'local>, ends: JIntArray<'local>, count: i32) {
-        with_part(part, |Part { writer, page, offsets }| {
+        with_part(part, |Part { writer, page, offsets, .. }| {
             offsets.resize(1 + count as u32 as usize, 0);
             ends.get_region(env, 0, bytemuck::cast_slice_mut(&mut offsets[1..]))?;
             page.resize(offsets[offsets.len() - 1] as usize, 0);
             rows.get_region(env, 0, bytemuck::cast_slice_mut(page))?;
             Ok(writer.write_rows(page, offsets)?)
         })
+    }
+
+    fn writeShared(env, part: i64, stream: i64, ordinals: JIntArray<'local>) {
+        let batch = Host::get()?.handles.get::<PartitionStream>(stream)?.share()?;
+        let mut columns = vec![0; ordinals.len(env)?];
+        ordinals.get_region(env, 0, bytemuck::cast_slice_mut(&mut columns))?;
+        with_part(part, |part| Ok(part.writer.write_shared(&batch, &columns)?))
+    }
+
+    fn writeVectors(env, part: i64, vectors: JByteArray<'local>, size: i32, rows: i32) {
+        with_part(part, |Part { writer, page, dictionaries, .. }| {
+            page.resize(size as u32 as usize, 0);
+            vectors.get_region(env, 0, bytemuck::cast_slice_mut(page))?;
+            Ok(writer.write_vectors(page, dictionaries, rows as u32 as usize)?)
+        })
+    }
+
+    fn setDictionary(env, part: i64, number: i32, page: JByteArray<'local>) {
+        with_part(part, |part| {
+            part.dictionaries.set(number as usize, env.convert_byte_array(&page)?);
+            Ok(())
+        })
+    }
+
+    fn checkColumns(env, part: i64, expected: JByteArray<'local>, actual: JByteArray<'local>) {
+        let (expected, actual) = (marshal::text(env, &expected)?, marshal::text(env, &actual)?);
+        with_part(part, |part| Ok(part.writer.check_columns(&expected, &actual)?))
     }
 
     fn flushDataWriter(_env, part: i64) {

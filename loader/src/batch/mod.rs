@@ -8,6 +8,7 @@ mod share;
 mod tests;
 mod text;
 mod values;
+mod vectors;
 mod walk;
 
 use std::sync::Arc;

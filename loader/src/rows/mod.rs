@@ -1,20 +1,27 @@
-//! Turns Spark's rows into Arrow batches.
+//! Turns Spark's rows, or whole columns, into Arrow batches.
 //!
 //! Java copies each row into a page, which costs little more than dropping it. A page fits the
-//! processor's cache, and is converted one column at a time.
+//! processor's cache, and is converted one column at a time. A [`Vector`] skips the rows, and ends
+//! in the same buffers and checks.
 
 mod buffer;
 mod column;
+mod columnar;
+mod handed;
 mod page;
+mod selection;
 mod strings;
 #[cfg(test)]
 mod tests;
+mod vector;
 
 use arrow_data::ArrayData;
 use arrow_schema::DataType;
 use column::Column;
+pub use handed::Dictionaries;
 use page::Page;
 use serde::{Deserialize, Serialize};
+pub(crate) use vector::{Content, Nulls, Spans, Vector};
 
 use crate::Schema;
 use crate::fault::{Fault, refuse};

@@ -138,7 +138,7 @@ impl<'a> Cells<'a> {
 }
 
 /// The same bit of eight bytes, as one byte.
-fn gather_bit(bytes: [u8; 8], bit: usize) -> u8 {
+pub(super) fn gather_bit(bytes: [u8; 8], bit: usize) -> u8 {
     let lowest_bits = u64::from_le_bytes(bytes) >> bit & 0x0101_0101_0101_0101;
     // Each term of the factor moves one byte's bit to its place in the top byte.
     (lowest_bits.wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8

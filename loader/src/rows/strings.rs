@@ -22,36 +22,34 @@ pub(super) struct Strings {
 
 impl Strings {
     pub fn extend(&mut self, page: Page<'_>, spans: impl Iterator<Item = Range<usize>>) {
+        self.extend_from_starts(spans.map(|span| (&page.0[span.start..], span.len())));
+    }
+
+    /// Takes the bytes that start with each value, and its length.
+    pub fn extend_from_starts<'a>(&mut self, values: impl Iterator<Item = (&'a [u8], usize)>) {
         let data = self.data.uncleared();
-        self.size = self.offsets.extend_from_ends(spans, |at, span| {
-            let (source, end) = (&page.0[span.start..], at + span.len());
-            match (source.first_chunk::<SHORT>(), data.get_mut(at..at + SHORT)) {
-                // A copy of fixed size is one instruction, and any other is a call.
-                (Some(chunk), Some(target)) if span.len() <= SHORT => target.copy_from_slice(chunk),
-                _ => {
-                    if data.len() < end + SHORT {
-                        data.resize(end + SPARE, 0);
+        self.size = self
+            .offsets
+            .extend_from_ends(values, |at, (source, length)| {
+                let end = at + length;
+                match (source.first_chunk::<SHORT>(), data.get_mut(at..at + SHORT)) {
+                    // A copy of fixed size is one instruction, and any other is a call.
+                    (Some(chunk), Some(target)) if length <= SHORT => target.copy_from_slice(chunk),
+                    _ => {
+                        if data.len() < end + SHORT {
+                            data.resize(end + SPARE, 0);
+                        }
+                        data[at..end].copy_from_slice(&source[..length]);
                     }
-                    data[at..end].copy_from_slice(&source[..span.len()]);
                 }
-            }
-            end
-        });
+                end
+            });
     }
 
     /// Whether each of the last `count` values is text.
     pub fn ends_in_utf8(&self, count: usize) -> bool {
         let starts = self.offsets.last(count);
-        let Some(&first) = starts.first() else {
-            return true;
-        };
-        let bytes = &self.data[first as usize..self.size];
-        let has_boundaries = |text: &str| {
-            starts
-                .iter()
-                .all(|start| text.is_char_boundary((start - first) as usize))
-        };
-        bytes.is_ascii() || simdutf8::basic::from_utf8(bytes).is_ok_and(has_boundaries)
+        (starts.first()).is_none_or(|&first| is_utf8(&self.data[first as usize..self.size], starts))
     }
 
     /// The bytes of all values.
@@ -67,4 +65,12 @@ impl Strings {
             self.data.lend().slice_with_length(0, size),
         ]
     }
+}
+
+/// Whether each of the values at `starts` is text. `bytes` are those from the first start on.
+pub(super) fn is_utf8(bytes: &[u8], starts: &[i32]) -> bool {
+    let has_boundaries = |text: &str| {
+        (starts.iter()).all(|start| text.is_char_boundary((start - starts[0]) as usize))
+    };
+    bytes.is_ascii() || simdutf8::basic::from_utf8(bytes).is_ok_and(has_boundaries)
 }

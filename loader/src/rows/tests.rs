@@ -8,9 +8,9 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 
-const SCHEMA: &str = r#"{"type":"struct","fields":[{"name":"i","type":"integer","nullable":false},{"name":"s","type":"string","nullable":true}]}"#;
+pub(super) const SCHEMA: &str = r#"{"type":"struct","fields":[{"name":"i","type":"integer","nullable":false},{"name":"s","type":"string","nullable":true}]}"#;
 
-type Row = (i32, Option<Vec<u8>>);
+pub(super) type Row = (i32, Option<Vec<u8>>);
 
 fn unsafe_row((number, text): &Row) -> Vec<u8> {
     let slot = text.as_ref().map_or(0, |text| 24 << 32 | text.len() as u64);
@@ -28,7 +28,11 @@ fn unsafe_row((number, text): &Row) -> Vec<u8> {
     row
 }
 
-fn write(rows: &[Row], page_rows: usize, limits: BatchLimits) -> Result<Vec<StructArray>, Fault> {
+pub(super) fn write(
+    rows: &[Row],
+    page_rows: usize,
+    limits: BatchLimits,
+) -> Result<Vec<StructArray>, Fault> {
     let mut builder = BatchBuilder::new(&Schema::from_spark_json(SCHEMA).unwrap(), limits);
     let mut batches = Vec::new();
     for rows in rows.chunks(page_rows) {
@@ -46,7 +50,7 @@ fn write(rows: &[Row], page_rows: usize, limits: BatchLimits) -> Result<Vec<Stru
     Ok(batches)
 }
 
-const UNLIMITED: BatchLimits = BatchLimits { rows: 0, bytes: -1 };
+pub(super) const UNLIMITED: BatchLimits = BatchLimits { rows: 0, bytes: -1 };
 
 #[test]
 fn invalid_text_is_refused_by_column() {

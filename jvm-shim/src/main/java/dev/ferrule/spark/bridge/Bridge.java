@@ -242,6 +242,18 @@ public final class Bridge {
   /** Takes {@code count} rows in Spark's format, which lie back to back and end at {@code ends}. */
   public native void writeRows(long dataWriter, byte[] page, int[] ends, int count);
 
+  /** Takes these columns of a stream's current batch, by reference. */
+  public native void writeShared(long dataWriter, long stream, int[] ordinals);
+
+  /** Takes the arrays of Spark's vectors, which fill {@code size} bytes of the page. */
+  public native void writeVectors(long dataWriter, byte[] page, int size, int rows);
+
+  /** Takes the entries that later pages mean by this number. */
+  public native void setDictionary(long dataWriter, int number, byte[] page);
+
+  /** Throws unless the two schemas, in Spark's JSON, have the same types. */
+  public native void checkColumns(long dataWriter, byte[] expected, byte[] actual);
+
   /** Gives the library the rows that have not filled a batch. */
   public native void flushDataWriter(long dataWriter);
 

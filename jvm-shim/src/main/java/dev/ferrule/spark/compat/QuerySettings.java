@@ -18,6 +18,11 @@ public final class QuerySettings {
     return Boolean.parseBoolean(SQLConf.get().getConfString(key, "true").trim());
   }
 
+  static boolean writesColumns() {
+    String key = "spark.ferrule.columnarWrites.enabled";
+    return Boolean.parseBoolean(SQLConf.get().getConfString(key, "true").trim());
+  }
+
   public static long maxBatchRows() {
     return SQLConf.get().arrowMaxRecordsPerBatch();
   }

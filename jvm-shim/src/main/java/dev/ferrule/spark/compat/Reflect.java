@@ -1,8 +1,10 @@
 package dev.ferrule.spark.compat;
 
+import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -18,7 +20,41 @@ final class Reflect {
         }
       };
 
+  private static final ClassValue<Map<String, Field>> FIELDS =
+      new ClassValue<>() {
+        @Override
+        protected Map<String, Field> computeValue(Class<?> type) {
+          Map<String, Field> fields = new HashMap<>();
+          for (Class<?> owner = type; owner != Object.class; owner = owner.getSuperclass()) {
+            for (Field field : owner.getDeclaredFields()) {
+              field.setAccessible(true);
+              fields.putIfAbsent(field.getName(), field);
+            }
+          }
+          return fields;
+        }
+      };
+
   private Reflect() {}
+
+  /** Reads a field, also a private one. */
+  static Object field(Object target, String name) {
+    Field field = FIELDS.get(target.getClass()).get(name);
+    if (field == null) {
+      throw new NoSuchFieldError(target.getClass().getName() + "." + name);
+    }
+    try {
+      return field.get(target);
+    } catch (IllegalAccessException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  /** Calls a method that has no arguments and returns a {@code Seq}. */
+  @SuppressWarnings("unchecked")
+  static <T> List<T> list(Object target, String name) {
+    return toList((scala.collection.Iterable<T>) call(target, name));
+  }
 
   /** Calls the one method with this name and number of arguments, also a private one. */
   static Object call(Object target, String name, Object... arguments) {

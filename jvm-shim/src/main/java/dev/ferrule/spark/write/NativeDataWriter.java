@@ -3,35 +3,96 @@ package dev.ferrule.spark.write;
 import dev.ferrule.spark.accounting.TaskMeters;
 import dev.ferrule.spark.bridge.Bridge;
 import dev.ferrule.spark.bridge.NativeObject;
+import dev.ferrule.spark.bridge.Utf8;
+import dev.ferrule.spark.compat.BatchRow;
+import dev.ferrule.spark.compat.SparkVectors;
 import dev.ferrule.spark.compat.UnsafeRows;
+import dev.ferrule.spark.read.NativeColumns;
+import java.lang.ref.Reference;
+import java.util.Arrays;
 import java.util.Iterator;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.metric.CustomTaskMetric;
-import org.apache.spark.sql.connector.write.DataWriter;
 import org.apache.spark.sql.connector.write.WriterCommitMessage;
+import org.apache.spark.sql.types.Metadata;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
 
-/** Copies one task's rows into a page, and hands each full page to Rust. */
-final class NativeDataWriter implements DataWriter<InternalRow> {
+/** Hands one task's rows to Rust a page at a time, and its batches whole. */
+final class NativeDataWriter implements SupportsColumnarWrite {
   private static final int PAGE_BYTES = 64 << 10;
   private static final int PAGE_ROWS = 2048;
 
   private final NativeObject writer;
   private final TaskMeters meters;
+  private final StructType schema;
   private final UnsafeRows format;
+  private final SparkVectors vectors;
   private final int[] ends = new int[PAGE_ROWS];
   private byte[] page = new byte[PAGE_BYTES];
   private int rows;
   private int used;
 
+  /** The columns of an engine's last batch, which Rust has accepted. */
+  private StructField[] accepted;
+
   NativeDataWriter(NativeObject writer, StructType schema, TaskMeters meters) {
     this.meters = meters;
     this.writer = writer;
+    this.schema = schema;
     this.format = new UnsafeRows(schema);
+    this.vectors =
+        new SparkVectors(
+            (entries, number) ->
+                writer.run(handle -> Bridge.get().setDictionary(handle, number, entries)));
   }
 
   @Override
-  public void write(InternalRow any) {
+  public void write(InternalRow row) {
+    if (row instanceof BatchRow carrier) {
+      ColumnarBatch batch = carrier.take();
+      if (batch != null && !send(batch)) {
+        carrier.countFallback();
+      }
+    } else {
+      append(row);
+    }
+  }
+
+  @Override
+  public void writeBatch(ColumnarBatch batch) {
+    StructField[] columns = new StructField[batch.numCols()];
+    Arrays.setAll(
+        columns, i -> new StructField("_" + i, batch.column(i).dataType(), true, Metadata.empty()));
+    if (!Arrays.equals(columns, accepted)) {
+      byte[] actual = Utf8.encode(new StructType(columns).json());
+      writer.run(handle -> Bridge.get().checkColumns(handle, Utf8.encode(schema.json()), actual));
+      accepted = columns;
+    }
+    send(batch);
+  }
+
+  /** Returns false if the batch went by rows. */
+  private boolean send(ColumnarBatch batch) {
+    NativeColumns shared = NativeColumns.behind(batch);
+    if (shared != null) {
+      sendPage();
+      writer.run(handle -> Bridge.get().writeShared(handle, shared.stream(), shared.ordinals()));
+      Reference.reachabilityFence(batch);
+    } else if (vectors.fill(batch)) {
+      sendPage();
+      int count = batch.numRows();
+      writer.run(
+          handle -> Bridge.get().writeVectors(handle, vectors.page(), vectors.size(), count));
+    } else {
+      batch.rowIterator().forEachRemaining(this::append);
+      return false;
+    }
+    return true;
+  }
+
+  private void append(InternalRow any) {
     InternalRow row = format.convert(any);
     int size = UnsafeRows.size(row);
     if (size > page.length - used || rows == PAGE_ROWS) {

@@ -40,6 +40,11 @@ public final class NativeWrite implements Write {
     this.overwrite = overwrite;
   }
 
+  /** Whether a native write has made this, which is all that a stream's plan keeps of it. */
+  public static boolean isJob(StreamingWrite write) {
+    return write instanceof Job;
+  }
+
   @Override
   public BatchWrite toBatch() {
     return new Job(target.find(false));

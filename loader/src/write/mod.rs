@@ -1,5 +1,7 @@
 //! The commit protocol of a write: a writer on the driver, and a data writer in each task.
 
+mod columns;
+
 use std::sync::Arc;
 
 use arrow_array::{Array, RecordBatch, StructArray};

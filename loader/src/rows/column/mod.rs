@@ -1,10 +1,16 @@
-//! The Arrow buffers of one column of a batch, filled a page at a time.
+//! The Arrow buffers of one column of a batch, filled a page or a vector at a time.
+
+mod copy;
+mod share;
 
 use std::ops::Range;
 
-use arrow_buffer::{BooleanBufferBuilder, IntervalMonthDayNano, NullBuffer, NullBufferBuilder};
+use arrow_buffer::{
+    BooleanBufferBuilder, Buffer, IntervalMonthDayNano, NullBuffer, NullBufferBuilder,
+};
 use arrow_data::ArrayData;
 use arrow_schema::DataType;
+pub(crate) use share::Share;
 
 use super::buffer::{Offsets, Reused};
 use super::page::{ABSENT, Cells, Elements, Page};
@@ -15,6 +21,8 @@ use crate::schema::{Field, Type};
 /// The most digits of a decimal that Spark keeps in its slot.
 const COMPACT_DIGITS: u8 = 18;
 const OFFSET_SIZE: usize = size_of::<i32>();
+const NOT_TEXT: &str =
+    "has a string that is not valid UTF-8; cast the column to binary, or mend its values";
 
 pub(super) struct Column {
     name: String,
@@ -23,6 +31,8 @@ pub(super) struct Column {
     data_type: DataType,
     validity: NullBufferBuilder,
     values: Values,
+    /// A library's own buffers, which stand in for those of `values` in this batch.
+    shared: Option<Vec<Buffer>>,
     /// The fields of a struct or a variant, the element of an array, or a map's key and value.
     children: Vec<Column>,
 }
@@ -81,6 +91,7 @@ impl Column {
             data_type: data_type.clone(),
             validity: NullBufferBuilder::new(0),
             values,
+            shared: None,
             children: children
                 .map(|(child, data_type)| Self::new(child, data_type))
                 .collect(),
@@ -102,22 +113,37 @@ impl Column {
     }
 
     fn append(&mut self, cells: &Cells<'_>) -> Result<(), Fault> {
-        self.append_validity(cells);
+        self.append_validity(cells.nulls.as_ref(), cells.len());
         self.append_values(cells)
             .map_err(|fault| fault.within(&self.name))
     }
 
-    fn append_validity(&mut self, cells: &Cells<'_>) {
-        match &cells.nulls {
+    fn append_validity(&mut self, nulls: Option<&NullBuffer>, count: usize) {
+        match nulls {
             Some(nulls) => self.validity.append_buffer(nulls),
-            None => self.validity.append_n_non_nulls(cells.len()),
+            None => self.validity.append_n_non_nulls(count),
+        }
+    }
+
+    fn check_nulls(&self, has_own_nulls: bool) -> Result<(), Fault> {
+        if has_own_nulls && !self.nullable && !matches!(self.values, Values::Null) {
+            refuse!("has a null, although Spark's schema says that it has none");
+        }
+        Ok(())
+    }
+
+    /// Of the last `count` values.
+    fn check_text(&self, count: usize) -> Result<(), Fault> {
+        match &self.values {
+            Values::Bytes(strings) if self.is_text && !strings.ends_in_utf8(count) => {
+                refuse!("{NOT_TEXT}")
+            }
+            _ => Ok(()),
         }
     }
 
     fn append_values(&mut self, cells: &Cells<'_>) -> Result<(), Fault> {
-        if cells.has_own_nulls && !self.nullable && !matches!(self.values, Values::Null) {
-            refuse!("has a null, although Spark's schema says that it has none");
-        }
+        self.check_nulls(cells.has_own_nulls)?;
         let page = cells.page;
         match (&mut self.values, &mut self.children[..]) {
             (Values::Bits(bits), _) => cells.fixed().for_each(|[byte]| bits.append(byte != 0)),
@@ -141,14 +167,7 @@ impl Column {
                     );
                 }
             }
-            (Values::Bytes(strings), _) => {
-                strings.extend(page, cells.spans());
-                if self.is_text && !strings.ends_in_utf8(cells.len()) {
-                    refuse!(
-                        "has a string that is not valid UTF-8; cast the column to binary, or mend its values"
-                    );
-                }
-            }
+            (Values::Bytes(strings), _) => strings.extend(page, cells.spans()),
             (Values::Array(offsets), [element]) => {
                 let mut elements = Elements::new(page, element.slot_size());
                 offsets.extend(
@@ -182,7 +201,7 @@ impl Column {
             }
             (Values::Variant, parts) => {
                 for (index, part) in parts.iter_mut().enumerate() {
-                    part.append_validity(cells);
+                    part.append_validity(cells.nulls.as_ref(), cells.len());
                     if let Values::Bytes(strings) = &mut part.values {
                         let spans = cells
                             .spans()
@@ -193,7 +212,7 @@ impl Column {
             }
             (Values::Null | Values::Array(_) | Values::Map(_), _) => {}
         }
-        Ok(())
+        self.check_text(cells.len())
     }
 
     /// In one of Spark's arrays.
@@ -216,16 +235,18 @@ impl Column {
 
     /// The bytes of all buffers so far, with a bitmap whether or not anything is null.
     pub fn size(&self) -> usize {
-        let rows = self.validity.len();
+        self.own_size_with(0, 0) + self.children.iter().map(Self::size).sum::<usize>()
+    }
+
+    /// Without the children, and with more values that have so many bytes of variable length.
+    fn own_size_with(&self, values: usize, bytes: usize) -> usize {
+        let rows = self.validity.len() + values;
         let other = match &self.values {
             Values::Bits(_) => rows.div_ceil(8),
-            Values::Bytes(strings) => strings.size(),
+            Values::Bytes(strings) => strings.size() + bytes,
             _ => 0,
         };
-        rows.div_ceil(8)
-            + rows * self.width()
-            + other
-            + self.children.iter().map(Self::size).sum::<usize>()
+        rows.div_ceil(8) + rows * self.width() + other
     }
 
     /// No byte of a row adds more than this to [`Self::size`]. A null struct adds the most, since
@@ -266,6 +287,7 @@ impl Column {
             .child_data(children);
         let nulls = self.validity.finish();
         let buffers = match &mut self.values {
+            _ if self.shared.is_some() => self.shared.take().unwrap_or_default(),
             Values::Null => return Ok(array.build()?),
             Values::Bits(bits) => vec![bits.finish().into_inner()],
             Values::Width1(values) => vec![values.lend()],
