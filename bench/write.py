@@ -27,7 +27,7 @@ def sink(engine: Engine, name: str) -> Engine:
 # Spark's own cost of making the rows, which no sink can go below.
 FLOOR = replace(FERRULE_C, name="noop", format="noop")
 PROPOSAL_SINK = sink(PROPOSAL, "dev.ferrule.bench.ProposalSink")
-BY_ROWS = {"spark.sql.dataSource.native.columnarWrite.enabled": "false"}
+BY_ROWS = {"spark.ferrule.columnarWrites.enabled": "false"}
 SINKS = [
     *(replace(it, conf=it.conf | BY_ROWS) for it in OURS),
     PROPOSAL_SINK,
