@@ -8,7 +8,7 @@ import pytest
 from parquet.s3 import seaweedfs
 from support.command import Command
 from support.hosted import Hosted
-from support.jvm import DIST, PATHS_SETTING, REPOSITORY, Jvm, fail_on_jni_complaint
+from support.jvm import COLUMNAR_WRITES, DIST, PATHS_SETTING, REPOSITORY, Jvm, fail_on_jni_complaint
 from support.libraries import Builder
 from support.packages import write_package
 from support.source import Source
@@ -168,6 +168,12 @@ def set_conf(spark):
             spark.conf.unset(key)
         else:
             spark.conf.set(key, value)
+
+
+@pytest.fixture
+def by_rows(set_conf):
+    """Writes take rows, even from a scan. test_columnar_writes.py holds the other path to this."""
+    set_conf(COLUMNAR_WRITES, False)
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@ from random import Random
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from pyspark.ml.linalg import DenseVector
 from support.jobs import cancel, in_background
 from support.jvm import COLUMNAR_WRITES
 from support.random_data import LEAVES, random_batch, random_field
@@ -51,7 +52,8 @@ def compare(spark, sink, set_conf):
         assert committed_buffers(sink) == by_rows
         assert (plan[COLUMNAR][FALLBACKS] == "0") == in_bulk
         assert plan[COLUMNAR][OUTPUT_ROWS] == row_plan["ColumnarToRow"][OUTPUT_ROWS]
-        assert plan["AppendData"] == row_plan["AppendData"]
+        # Older versions do not show it.
+        assert plan["AppendData"].get(OUTPUT_ROWS) == row_plan["AppendData"].get(OUTPUT_ROWS)
 
     return assert_both_paths_agree
 
@@ -138,6 +140,35 @@ def test_variants_and_intervals(spark, compare, set_conf, tmp_path):
     frame.write.parquet(str(tmp_path / "table"))
     set_conf("spark.sql.variant.pushVariantIntoScan", False)
     compare(spark.read.parquet(str(tmp_path / "table")))
+
+
+@only_c
+def test_user_defined_types_and_default_values(spark, compare, create, tmp_path):
+    vectors = spark.createDataFrame([(1, DenseVector([1.5])), (2, None)], ["id", "v"])
+    vectors.write.parquet(str(tmp_path / "vectors"))
+    compare(spark.read.parquet(str(tmp_path / "vectors")))
+    create("TABLE people USING orc", {"path": tmp_path / "people"}, "AS SELECT 1 AS id")
+    spark.sql("ALTER TABLE people ADD COLUMN name STRING DEFAULT 'Ada'")
+    compare(spark.table("people"))
+
+
+@pytest.mark.parametrize("reader", ["parquet", "native_parquet"])
+def test_a_copy_with_native_parquet_refreshes_the_cache(spark, tmp_path, reader):
+    columns = ["id", "nullif(repeat('é', id % 20), '') AS text", "cast(id AS decimal(15,2)) AS d"]
+    frame = spark.range(25_000, numPartitions=1).selectExpr(*columns)
+    frame.write.parquet(str(tmp_path / "original"))
+    frame.limit(1).write.parquet(str(tmp_path / "copy"))
+    cached = spark.read.format("native_parquet").load(str(tmp_path / "copy")).cache()
+    try:
+        assert cached.count() == 1
+        scan = spark.read.format(reader).load(str(tmp_path / "original"))
+        scan.write.format("native_parquet").mode("overwrite").save(str(tmp_path / "copy"))
+        metrics = last_plan(spark)[COLUMNAR]
+        assert (metrics[OUTPUT_ROWS], metrics[FALLBACKS]) == ("25,000", "0")
+        assert cached.count() == 25_000
+    finally:
+        cached.unpersist()
+    assert spark.read.parquet(str(tmp_path / "copy")).collect() == frame.collect()
 
 
 @only_c

@@ -14,7 +14,7 @@ from support.source import (
 from support.streams import Feed, run_to_the_end, running
 from support.versions import SPARK
 
-pytestmark = pytest.mark.versions
+pytestmark = [pytest.mark.versions, pytest.mark.usefixtures("by_rows")]
 
 MESSAGE = "disk 🦀 full"
 DRIVER = ["create_writer", "commit", "abort", "close_writer"]

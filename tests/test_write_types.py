@@ -7,22 +7,15 @@ import pytest
 from pyspark.ml.linalg import DenseVector, VectorUDT
 from pyspark.sql import types as t
 from support.errors import Containing, raises
-from support.jvm import COLUMNAR_WRITES
 from support.random_data import LEAVES, random_batch, random_field
 from support.source import WRITE_TO, only_c
 from support.values import assert_same_values
 from support.versions import since
 from support.writes import scala_object, task_writer
 
-pytestmark = pytest.mark.versions
+pytestmark = [pytest.mark.versions, pytest.mark.usefixtures("by_rows")]
 
 FLAT = pa.schema((f"c{i}", arrow_type) for i, (arrow_type, _) in enumerate(LEAVES))
-
-
-@pytest.fixture(autouse=True)
-def _by_rows(set_conf):
-    """test_columnar_writes.py holds the other path to this one."""
-    set_conf(COLUMNAR_WRITES, False)
 
 
 def nested_schema(random):

@@ -16,6 +16,7 @@ use super::buffer::{Offsets, Reused};
 use super::page::{ABSENT, Cells, Elements, Page};
 use super::strings::Strings;
 use crate::fault::{Fault, refuse};
+use crate::raw::Lender;
 use crate::schema::{Field, Type};
 
 /// The most digits of a decimal that Spark keeps in its slot.
@@ -267,7 +268,7 @@ impl Column {
         2 + self.width() + fields.iter().map(Self::null_size).sum::<usize>()
     }
 
-    /// The array so far, which Arrow has validated. The column is then empty.
+    /// The array so far, which Arrow or a scan's checks have validated. The column is then empty.
     pub fn finish(&mut self) -> Result<ArrayData, Fault> {
         self.build().map_err(|fault| fault.within(&self.name))
     }
@@ -286,8 +287,10 @@ impl Column {
             .len(self.validity.len())
             .child_data(children);
         let nulls = self.validity.finish();
+        if let Some(buffers) = self.shared.take() {
+            return Lender::build(array.nulls(nulls).buffers(buffers));
+        }
         let buffers = match &mut self.values {
-            _ if self.shared.is_some() => self.shared.take().unwrap_or_default(),
             Values::Null => return Ok(array.build()?),
             Values::Bits(bits) => vec![bits.finish().into_inner()],
             Values::Width1(values) => vec![values.lend()],

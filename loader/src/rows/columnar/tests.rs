@@ -159,6 +159,13 @@ fn a_vector_that_points_outside_itself_or_has_another_type_is_refused() {
 }
 
 #[test]
+fn a_null_where_the_write_has_none_is_refused() {
+    let mut builder = BatchBuilder::new(&Schema::from_spark_json(SCHEMA).unwrap(), UNLIMITED);
+    let appended = builder.append_vectors(&[Vector::MISSING; 2], 1, None, |_| Ok(()));
+    assert!(appended.unwrap_err().to_string().contains("`i` has a null"));
+}
+
+#[test]
 fn a_wide_decimal_may_be_padded_but_must_fit_its_precision() {
     let read = |bytes: &[u8]| {
         let (start, length) = ([[0; 4]], [(bytes.len() as u32).to_ne_bytes()]);

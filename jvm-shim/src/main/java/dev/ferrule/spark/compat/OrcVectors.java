@@ -9,7 +9,8 @@ import org.apache.hadoop.hive.ql.exec.vector.DoubleColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.LongColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.MultiValuedColumnVector;
 import org.apache.spark.sql.execution.datasources.orc.OrcColumnVector;
-import org.apache.spark.sql.types.DateType;
+import org.apache.spark.sql.types.BooleanType;
+import org.apache.spark.sql.types.IntegralType;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructType;
 
@@ -47,11 +48,13 @@ final class OrcVectors {
     }
   }
 
-  /** Spark moves ORC's dates to its own calendar, so those are not in the array. */
+  /** Spark computes the other types from ORC's own forms, such as Julian dates. */
   private static void addLeaf(
       VectorPage page, OrcColumnVector vector, ColumnVector hive, int count, Region nulls)
       throws Unfit {
-    if (hive instanceof LongColumnVector longs && !(vector.dataType() instanceof DateType)) {
+    boolean isPlain =
+        vector.dataType() instanceof IntegralType || vector.dataType() instanceof BooleanType;
+    if (hive instanceof LongColumnVector longs && isPlain) {
       count = Math.min(count, longs.vector.length);
       page.start(Kind.NUMBERS, count, nulls);
       page.number(Long.BYTES);

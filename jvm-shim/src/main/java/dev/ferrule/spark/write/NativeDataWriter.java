@@ -51,13 +51,22 @@ final class NativeDataWriter implements SupportsColumnarWrite {
   @Override
   public void write(InternalRow row) {
     if (row instanceof BatchRow carrier) {
-      ColumnarBatch batch = carrier.take();
-      if (batch != null && !send(batch)) {
-        carrier.countFallback();
-      }
+      unpack(carrier);
     } else {
       append(row);
     }
+  }
+
+  /** Returns how many rows that wrote: all of a batch at its first, and none at the others. */
+  private int unpack(BatchRow carrier) {
+    ColumnarBatch batch = carrier.take();
+    if (batch == null) {
+      return 0;
+    }
+    if (!send(batch)) {
+      carrier.countFallback();
+    }
+    return batch.numRows();
   }
 
   @Override
@@ -112,7 +121,15 @@ final class NativeDataWriter implements SupportsColumnarWrite {
    */
   public void writeAll(Iterator<InternalRow> input) {
     while (input.hasNext()) {
-      write(input.next());
+      InternalRow row = input.next();
+      if (row instanceof BatchRow carrier) {
+        // Only so that Spark counts them.
+        for (int left = unpack(carrier) - 1; left > 0; left--) {
+          input.next();
+        }
+      } else {
+        append(row);
+      }
     }
     sendPage();
     writer.run(Bridge.get()::flushDataWriter);
