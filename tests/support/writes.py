@@ -56,6 +56,16 @@ def committed_buffers(sink: Source) -> list[dict]:
     return [without_padding(json.loads(Path(file).read_text())) for file in files]
 
 
+def _task_context(spark: SparkSession):
+    """Spark's empty one, with the memory manager that any real task has."""
+    task = scala_object(spark, "TaskContext").empty()
+    executor = scala_object(spark, "SparkEnv").get().memoryManager()
+    field = task.getClass().getDeclaredField("taskMemoryManager")
+    field.setAccessible(True)
+    field.set(task, spark._jvm.org.apache.spark.memory.TaskMemoryManager(executor, 0))
+    return task
+
+
 @contextmanager
 def task_writer(spark: SparkSession, table: str) -> Iterator[object]:
     """Plays a write to `table` with one task, as an engine would, and commits it."""
@@ -67,7 +77,7 @@ def task_writer(spark: SparkSession, table: str) -> Iterator[object]:
     factory = write.createBatchWriterFactory(connector.PhysicalWriteInfoImpl(1))
 
     tasks = scala_object(spark, "TaskContext")
-    tasks.setTaskContext(tasks.empty())
+    tasks.setTaskContext(_task_context(spark))
     messages = spark.sparkContext._gateway.new_array(connector.WriterCommitMessage, 1)
     writer = factory.createWriter(0, 0)
     try:
