@@ -7,6 +7,7 @@ import pyarrow as pa
 import pytest
 from parquet.s3 import seaweedfs
 from support.command import Command
+from support.engine import load_engine
 from support.hosted import Hosted
 from support.jvm import COLUMNAR_WRITES, DIST, PATHS_SETTING, REPOSITORY, Jvm, fail_on_jni_complaint
 from support.libraries import Builder
@@ -98,6 +99,12 @@ def interface(request):
 @pytest.fixture(scope="session")
 def builder(tmp_path_factory):
     return Builder(tmp_path_factory.mktemp("libraries"))
+
+
+@pytest.fixture(scope="session")
+def engine(spark, builder, tmp_path_factory):
+    """The Java class of the test engine."""
+    return load_engine(spark, builder, tmp_path_factory.mktemp("engine"))
 
 
 @pytest.fixture(scope="session")

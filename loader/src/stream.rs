@@ -111,6 +111,12 @@ impl PartitionStream {
         })
     }
 
+    /// Whether one who keeps `held` bytes of shared batches should ask for more before it drops some.
+    pub fn may_hold_more(&self, held: u64) -> Result<bool, Error> {
+        let latest = self.share()?.bytes() as u64;
+        Ok(self.task.account.may_hold_more(held, latest))
+    }
+
     /// Copies those of `rows` that the current batch has, with timestamps in `zone`.
     pub fn copy_rows(&self, rows: Range<usize>, zone: &str) -> Result<RecordBatch, Error> {
         let copy = self.checker.copy(&self.share()?.batch, rows, zone);

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pyspark
 
-from support.jvm import REPOSITORY
+from support.jvm import DIST, REPOSITORY
 from support.packages import write_zip
 from support.versions import SPARK
 
@@ -16,7 +16,8 @@ SPARK_JARS = Path(pyspark.__file__).parent / "jars"
 def compile_java(source: Path, code: str) -> bytes:
     source.write_text(code)
     javac = Path(os.environ["JAVA_HOME"], "bin", "javac") if "JAVA_HOME" in os.environ else "javac"
-    subprocess.run([javac, "-proc:none", "-cp", f"{SPARK_JARS}/*", source], check=True)
+    class_path = f"{SPARK_JARS}/*:{DIST / 'ferrule.jar'}"
+    subprocess.run([javac, "-proc:none", "-cp", class_path, source], check=True)
     return source.with_suffix(".class").read_bytes()
 
 

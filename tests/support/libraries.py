@@ -90,6 +90,13 @@ class Builder:
         _run("c++" if interface == "jni" else "cc", *flags, *objects, "-o", path)
         return Library(path, number)
 
+    def build_engine(self) -> Path:
+        """The native half of the engine that takes streams from the host."""
+        path = self._folder / "libengine.so"
+        engine = self._compile(SOURCES / "engine" / "engine.cpp", {})
+        _run("c++", "-shared", "-pthread", engine, "-o", path)
+        return path
+
     def _compile(self, source: Path, macros: dict[str, object]) -> Path:
         key = (source, *macros.items())
         if key not in self._objects:

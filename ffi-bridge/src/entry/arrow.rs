@@ -47,9 +47,13 @@ entry! {
         let batch = handles.get::<PartitionStream>(stream)?.share()?;
         let columns = ArrowColumns::of(&batch, wanted.into_iter().map(|it| it as usize))?;
         let table = columns.table();
-        let answer = JLongArray::new(env, 1 + table.len())?;
-        answer.set_region(env, 1, &table)?;
-        answer.set_region(env, 0, &[handles.insert(columns)])?;
+        let answer = JLongArray::new(env, 2 + table.len())?;
+        answer.set_region(env, 2, &table)?;
+        answer.set_region(env, 0, &[handles.insert(columns), batch.bytes() as i64])?;
         Ok(answer)
+    }
+
+    fn mayHoldMore(_env, stream: i64, held: i64) -> bool {
+        Ok(Host::get()?.handles.get::<PartitionStream>(stream)?.may_hold_more(held as u64)?)
     }
 }

@@ -54,6 +54,13 @@ impl Account {
         Ok(charge)
     }
 
+    /// Whether one who holds `held` bytes of batches, and could do with fewer, may take the next.
+    /// It leaves room for the library, and for a batch of twice the `latest` size.
+    pub fn may_hold_more(&self, held: u64, latest: u64) -> bool {
+        const PLENTY: u64 = 64 << 20;
+        held < PLENTY && self.meters.memory.has_room(2 * held, 2 * latest)
+    }
+
     /// A charge of no bytes yet, for the one batch that a writer fills.
     pub fn empty_charge(self: &Arc<Self>) -> Charge {
         self.live_charges.fetch_add(1, Relaxed);

@@ -91,6 +91,13 @@ impl TaskMemory {
         Ok(())
     }
 
+    /// Whether the limit leaves `headroom`, and the pool would grant `bytes` now.
+    pub(super) fn has_room(&self, headroom: u64, bytes: u64) -> bool {
+        let would_grant = |it: &Credit| it.spend(bytes, false).then(|| it.refund(bytes)).is_some();
+        (self.limit).is_none_or(|it| it.bytes.saturating_sub(self.used()) >= headroom)
+            && self.credit.as_ref().is_none_or(would_grant)
+    }
+
     pub(super) fn give_back(&self, bytes: u64) {
         self.used.fetch_sub(bytes, Relaxed);
         if let Some(credit) = &self.credit {

@@ -30,6 +30,11 @@ impl SharedBatch {
         self.batch.rows
     }
 
+    /// The memory that the batch is counted as.
+    pub fn bytes(&self) -> usize {
+        self.batch.bytes
+    }
+
     /// One of the columns that Spark reads, in the type that libraries are given for it.
     ///
     /// Only what that type cannot show in place is copied: view strings, the offsets of large

@@ -166,10 +166,13 @@ public final class Bridge {
       long address);
 
   /**
-   * Takes a reference to columns of the current batch. Returns its handle, and then for each array
-   * the length, the null count, the number of buffers, and the address and size of each.
+   * Takes a reference to columns of the current batch. Returns its handle, the batch's size, and for
+   * each array the length, the null count, the number of buffers, and the address and size of each.
    */
   public native long[] shareBatch(long stream, int[] ordinals);
+
+  /** Whether one who keeps so many bytes of shared batches should ask for the next. */
+  public native boolean mayHoldMore(long stream, long held);
 
   /** Returns the handle of a source's run in a streaming query. */
   public native long openMicroBatches(byte[] scan, byte[] checkpoint);

@@ -29,6 +29,11 @@ public final class Callers {
     return any(frame -> frame.getMethodName().equals("loadV2Source"));
   }
 
+  /** Whether Spark's Arrow UDF operator is asking for its first batch. */
+  public static boolean isFeedingArrowUdf() {
+    return includes(".python.PeekableIterator");
+  }
+
   private static boolean includes(String classSuffix) {
     return any(frame -> frame.getClassName().endsWith(classSuffix));
   }
