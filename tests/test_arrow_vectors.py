@@ -1,5 +1,6 @@
 """Arrow vectors over a library's own buffers, for engines and for Spark's Arrow UDF operator."""
 
+from collections.abc import Iterator
 from random import Random
 
 import pyarrow as pa
@@ -19,8 +20,10 @@ NODE = "NativeArrowUdf"
 
 
 def numbered(rows, batch_rows):
-    ids = pa.array(range(rows), pa.int64())
-    return pa.table({"id": ids, "text": ids.cast(pa.string())}).to_batches(batch_rows)
+    """Each batch has buffers of its own, since a script cannot hold slices."""
+    starts = range(0, rows, batch_rows)
+    parts = (pa.arange(start, min(start + batch_rows, rows)) for start in starts)
+    return [pa.record_batch({"id": ids, "text": ids.cast(pa.string())}) for ids in parts]
 
 
 def every_type(seed):
@@ -138,8 +141,6 @@ def test_a_task_that_ends_early_returns_its_batches(source, arrow_bytes):
 @only_c
 @pytest.mark.parametrize("setting", ["auto", "true"])
 def test_udfs_of_other_shapes(source, set_conf, setting):
-    from collections.abc import Iterator
-
     def in_one_batch(batches: Iterator[pa.Array]) -> Iterator[pa.Array]:
         yield pa.concat_arrays(list(batches))
 

@@ -126,7 +126,7 @@ def test_a_stream_that_is_stopped_before_it_is_read(source, hand, stop):
 def test_a_library_that_answers_a_stop_with_its_end_marker(source, hand, stop):
     stream = hand(scan_of(source.load(block="get_next", ignore_interrupt=True)))
     stream.start()
-    source.journal.await_calls("get_next")
+    source.journal.await_calls("blocked")
     getattr(stream.task, stop)()
     assert STOPPED in stream.error()
     assert stream.consume() == []

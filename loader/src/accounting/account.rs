@@ -55,10 +55,10 @@ impl Account {
     }
 
     /// Whether one who holds `held` bytes of batches, and could do with fewer, may take the next.
-    /// It leaves room for the library, and for a batch of twice the `latest` size.
+    /// That stops at a quarter of the limit, and leaves room for twice the `latest` batch.
     pub fn may_hold_more(&self, held: u64, latest: u64) -> bool {
         const PLENTY: u64 = 64 << 20;
-        held < PLENTY && self.meters.memory.has_room(2 * held, 2 * latest)
+        held < PLENTY && self.meters.memory.has_room(3 * held, 2 * latest)
     }
 
     /// A charge of no bytes yet, for the one batch that a writer fills.

@@ -166,8 +166,9 @@ public final class Bridge {
       long address);
 
   /**
-   * Takes a reference to columns of the current batch. Returns its handle, the batch's size, and for
-   * each array the length, the null count, the number of buffers, and the address and size of each.
+   * Takes a reference to columns of the current batch. Returns its handle, the batch's size, and
+   * for each array the length, the null count, the number of buffers, and the address and size of
+   * each.
    */
   public native long[] shareBatch(long stream, int[] ordinals);
 

@@ -40,7 +40,8 @@ public final class NativeArrowUdfExec extends OneChildExec {
       return child.execute();
     }
     SparkPlan scan = ((ArrowEvalPythonExec) child).child();
-    var operator = (PartitionEvaluatorFactory<?, ?>) Reflect.call(child, "columnarEvaluatorFactory");
+    var operator =
+        (PartitionEvaluatorFactory<?, ?>) Reflect.call(child, "columnarEvaluatorFactory");
     Rows rows = new Rows(operator, scan.schema(), schema(), conf().sessionLocalTimeZone());
     return scan.executeColumnar()
         .mapPartitions(rows, false, ClassTag$.MODULE$.apply(InternalRow.class));
@@ -79,7 +80,11 @@ public final class NativeArrowUdfExec extends OneChildExec {
     private final StructType output;
     private final String zone;
 
-    Rows(PartitionEvaluatorFactory<?, ?> operator, StructType input, StructType output, String zone) {
+    Rows(
+        PartitionEvaluatorFactory<?, ?> operator,
+        StructType input,
+        StructType output,
+        String zone) {
       this.operator = operator;
       this.input = input;
       this.output = output;

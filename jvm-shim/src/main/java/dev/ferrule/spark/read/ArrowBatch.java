@@ -32,7 +32,8 @@ final class ArrowBatch implements AutoCloseable {
   ArrowBatch(ColumnarBatch source, List<Field> fields) {
     if (!fields.isEmpty()) {
       NativeColumns current = NativeColumns.behind(source);
-      loadAll(LongBuffer.wrap(Bridge.get().shareBatch(current.stream(), current.ordinals())), fields);
+      loadAll(
+          LongBuffer.wrap(Bridge.get().shareBatch(current.stream(), current.ordinals())), fields);
     }
     columns =
         new ColumnarBatch(

@@ -1,10 +1,10 @@
 package dev.ferrule.spark.read;
 
+import dev.ferrule.spark.SupportsArrowStreamRead;
 import dev.ferrule.spark.accounting.TaskMeters;
 import dev.ferrule.spark.bridge.Bridge;
-import dev.ferrule.spark.bridge.TableHandle;
-import dev.ferrule.spark.SupportsArrowStreamRead;
 import dev.ferrule.spark.bridge.NativeHandle;
+import dev.ferrule.spark.bridge.TableHandle;
 import dev.ferrule.spark.compat.ArrowVectors;
 import dev.ferrule.spark.compat.Callers;
 import dev.ferrule.spark.compat.QuerySettings;
@@ -12,9 +12,9 @@ import org.apache.spark.TaskContext;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.read.InputPartition;
 import org.apache.spark.sql.connector.read.PartitionReader;
-import org.apache.spark.util.TaskCompletionListener;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.apache.spark.util.TaskCompletionListener;
 
 /** What the driver sends to every task of a scan. */
 final class NativeReaderFactory implements SupportsArrowStreamRead {
@@ -64,14 +64,18 @@ final class NativeReaderFactory implements SupportsArrowStreamRead {
       throw new IllegalStateException("Call openArrowStream on the thread of a running task");
     }
     long handOff =
-        Bridge.get()
-            .handOffStream(
-                partition.read(read),
-                partition.state(state),
-                partition.bytes,
-                partition.index,
-                task,
-                streamAddress);
+        TaskMeters.ofScan(this, read)
+            .call(
+                meters ->
+                    Bridge.get()
+                        .handOffStream(
+                            partition.read(read),
+                            partition.state(state),
+                            partition.bytes,
+                            partition.index,
+                            task,
+                            meters,
+                            streamAddress));
     NativeHandle handle = new NativeHandle(task, handOff);
     task.addTaskCompletionListener((TaskCompletionListener) ended -> handle.close());
     return handle;
