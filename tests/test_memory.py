@@ -24,6 +24,16 @@ def refused(source, action, setting, *texts):
     )
 
 
+def memory_manager(spark):
+    """Py4J cannot list the methods of a `SparkEnv`: some need classes that PySpark lacks."""
+    java, core = spark._jvm.java.lang, spark._jvm.org.apache.spark
+    returns = java.invoke.MethodType.methodType(core.memory.MemoryManager._java_lang_class)
+    getter = java.invoke.MethodHandles.publicLookup().findVirtual(
+        core.SparkEnv._java_lang_class, "memoryManager", returns
+    )
+    return getter.invokeWithArguments([spark._jsc.sc().env()])
+
+
 def test_one_batch_is_never_refused(spark, source, set_conf):
     set_conf(LIMIT_SETTING, "1")
     source.save(source.load([pa.record_batch({"id": range(1024)})] * 3), keep_batches=True)
@@ -95,7 +105,7 @@ def test_off_heap_memory_comes_from_the_tasks_memory_manager(reserving, tmp_path
         def _(jvm):
             write_package(jvm.packages / "greedy.sparkpkg", reserving, "greedy")
             spark, source = jvm.spark, Source(jvm.spark, "greedy", tmp_path)
-            manager = spark._jsc.sc().env().memoryManager()
+            manager = memory_manager(spark)
             waiting = source.load(reserve=20 * MIB, native_thread=1, block="get_next")
             with ThreadPoolExecutor(1) as pool:
                 rows = pool.submit(waiting.collect)

@@ -119,6 +119,10 @@ struct Readme;
 #[doc = include_str!("../../docs/writing-a-connector.md")]
 struct Manual;
 
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/metrics-and-memory.md")]
+struct Accounting;
+
 /// What the expansion of [`export!`] needs. Not part of the API.
 #[doc(hidden)]
 pub mod __private {
