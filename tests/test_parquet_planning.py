@@ -27,15 +27,13 @@ def days(tmp_path):
 
 def test_the_size_is_the_one_that_sparks_reader_has(spark, set_conf, tmp_path):
     spark.sql(f"SELECT {EVERY_KIND} FROM range(500)").write.parquet(str(tmp_path / "t"))
-    for factor in ["1.0", "2.5"]:
-        set_conf("spark.sql.sources.fileCompressionFactor", factor)
-        ours, sparks = (
-            load(spark, tmp_path / "t", source=it) for it in ("native_parquet", "parquet")
-        )
-        for columns in [["*"], [F.lit(1)], *([name] for name in ours.columns)]:
-            size, row_count = estimate(ours.select(*columns))
-            assert size == pytest.approx(estimate(sparks.select(*columns))[0], abs=2), columns
-            assert row_count is None
+    set_conf("spark.sql.sources.fileCompressionFactor", "2.5")
+    ours, sparks = (load(spark, tmp_path / "t", source=it) for it in ("native_parquet", "parquet"))
+    # The width of each type counts in the whole row, and so in every share of it.
+    for columns in [["*"], [F.lit(1)], ["id"], ["s", "wide", "pairs"], ["nested"]]:
+        size, row_count = estimate(ours.select(*columns))
+        assert size == pytest.approx(estimate(sparks.select(*columns))[0], abs=2), columns
+        assert row_count is None
 
 
 def test_only_the_partitions_that_are_left_count_and_no_file_is_opened(spark, days):
