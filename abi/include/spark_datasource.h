@@ -506,6 +506,13 @@ typedef struct FerruleHost {
   // Gives reserved bytes back. The rest go back when the stream is released or the data writer
   // is closed.
   void (*release)(const struct SparkDsTaskContext *task, int64_t bytes);
+  // Says where the next batch of the task's stream and those after it come from, for Spark's
+  // `input_file_name`: `length` bytes from `start` of the file at `uri`. A length of -1 is not
+  // known, and a NULL `uri` is no file.
+  void (*set_input_file)(const struct SparkDsTaskContext *task,
+                         const char *uri,
+                         int64_t start,
+                         int64_t length);
 } FerruleHost;
 
 // Settings, with keys in their exact letter case. A value may be a secret.

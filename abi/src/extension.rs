@@ -54,6 +54,17 @@ pub struct FerruleHost {
     /// Gives reserved bytes back. The rest go back when the stream is released or the data writer
     /// is closed.
     pub release: Option<unsafe extern "C" fn(task: *const SparkDsTaskContext, bytes: i64)>,
+    /// Says where the next batch of the task's stream and those after it come from, for Spark's
+    /// `input_file_name`: `length` bytes from `start` of the file at `uri`. A length of -1 is not
+    /// known, and a NULL `uri` is no file.
+    pub set_input_file: Option<
+        unsafe extern "C" fn(
+            task: *const SparkDsTaskContext,
+            uri: *const c_char,
+            start: i64,
+            length: i64,
+        ),
+    >,
 }
 
 /// Settings, with keys in their exact letter case. A value may be a secret.

@@ -54,7 +54,7 @@ fn table() {
 
 #[test]
 fn second_table() {
-    assert_layout!(FerruleHost, 32, count @ 8, reserve @ 16, release @ 24);
+    assert_layout!(FerruleHost, 40, count @ 8, reserve @ 16, release @ 24, set_input_file @ 32);
     assert_layout!(FerruleSettings, 32, keys @ 8, values @ 16, count @ 24);
     assert_layout!(FerruleCreateInfo, 32, session @ 8, hadoop @ 16, parallelism @ 24);
     assert_layout!(FerruleLibrary, 80, create_with @ 8, wanted_settings @ 16, complete_schema @ 24,

@@ -1,6 +1,6 @@
 //! What only the running Spark can answer.
 
-use ferrule_loader::{Secrets, Task, TaskInfo, in_jvm};
+use ferrule_loader::{InputFile, Secrets, Task, TaskInfo, in_jvm};
 use jni::objects::JObject;
 use jni::{Env, jni_sig, jni_str};
 
@@ -36,6 +36,18 @@ pub fn task(
         asked.unwrap_or(false)
     };
     Ok(Task::new(info, is_killed).with_meters(Host::get()?.handles.get(meters)?))
+}
+
+/// For the rows that this thread hands to Spark from now on.
+pub fn set_input_file(env: &mut Env<'_>, file: &InputFile) -> Result<()> {
+    let uri = env.byte_array_from_slice(file.uri.as_bytes())?;
+    env.call_static_method(
+        jni_str!("dev/ferrule/spark/compat/InputFiles"),
+        jni_str!("set"),
+        jni_sig!("([BJJ)V"),
+        &[(&uri).into(), file.start.into(), file.length.into()],
+    )?;
+    Ok(())
 }
 
 /// By the redaction settings of the active session, whose patterns only Java can match.

@@ -15,6 +15,7 @@ mod complete;
 mod error;
 mod fault;
 mod hand_off;
+mod input_file;
 mod inspect;
 #[allow(unsafe_code)]
 mod interface;
@@ -45,6 +46,7 @@ pub use batch::{ArrowColumns, Batch, BatchChecker, SharedBatch};
 pub use error::{Action, Error, LoadError};
 pub use fault::{Fault, JavaCause};
 pub use hand_off::HandOff;
+pub use input_file::InputFile;
 pub use inspect::exported_interface;
 pub use interface::{EntryPoint, Message, Partitions};
 pub use jvm::in_jvm;

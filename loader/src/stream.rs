@@ -10,7 +10,7 @@ use crate::error::Subject;
 use crate::fault::{Fault, refuse};
 use crate::raw::OwnedStream;
 use crate::task::Task;
-use crate::{Action, Batch, BatchChecker, Error, SharedBatch};
+use crate::{Action, Batch, BatchChecker, Error, InputFile, SharedBatch};
 
 /// An open partition. It holds at most one batch, which lives until the next is asked for.
 ///
@@ -85,6 +85,7 @@ impl PartitionStream {
             ))),
             outcome => {
                 self.task.interrupt();
+                self.task.input_file.end();
                 state.input = if outcome.is_ok() {
                     Input::Exhausted
                 } else {
@@ -121,6 +122,11 @@ impl PartitionStream {
     pub fn copy_rows(&self, rows: Range<usize>, zone: &str) -> Result<RecordBatch, Error> {
         let copy = self.checker.copy(&self.share()?.batch, rows, zone);
         copy.map_err(self.subject.failed_to(Action::Read))
+    }
+
+    /// Where the rows come from since [`Self::advance`], if that has changed.
+    pub fn new_input_file(&self) -> Option<InputFile> {
+        self.task.input_file.take()
     }
 
     /// Whether the library has given its end marker, even if an interruption made that an error.

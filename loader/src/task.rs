@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use ferrule_abi::SparkDsTaskContext;
 
 use crate::accounting::Account;
+use crate::input_file::InputFileSlot;
 use crate::{Meters, interface};
 
 /// A library may ask for every row whether it is still wanted. Spark is asked only this often.
@@ -38,6 +39,7 @@ pub struct Task {
     /// In periods of [`POLL_MILLIS`] since the start.
     next_poll: AtomicU64,
     pub(crate) account: Arc<Account>,
+    pub(crate) input_file: InputFileSlot,
 }
 
 impl Task {
@@ -62,6 +64,7 @@ impl Task {
             started: Instant::now(),
             next_poll: AtomicU64::new(0),
             account: Arc::default(),
+            input_file: InputFileSlot::default(),
         }
     }
 

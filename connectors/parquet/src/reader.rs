@@ -86,6 +86,8 @@ impl Reader {
                 break;
             };
             if let Some(opened) = self.opener.open(&file, Some(&self.task))? {
+                self.task
+                    .set_input_file(&file.location.to_uri(), bytes.clone());
                 let batches = self
                     .opener
                     .blame(&file, opened.read(bytes, &self.request))?;

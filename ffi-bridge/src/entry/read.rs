@@ -78,7 +78,11 @@ entry! {
 
     fn nextBatch(env, stream: i64, table: JLongArray<'local>) -> i32 {
         let stream = Host::get()?.handles.get::<PartitionStream>(stream)?;
-        let Some((rows, vectors)) = stream.advance(|batch| (batch.rows(), batch.table().to_vec()))? else {
+        let next = stream.advance(|batch| (batch.rows(), batch.table().to_vec()))?;
+        if let Some(file) = stream.new_input_file() {
+            spark::set_input_file(env, &file)?;
+        }
+        let Some((rows, vectors)) = next else {
             return Ok(-1);
         };
         if vectors.len() != table.len(env)? {

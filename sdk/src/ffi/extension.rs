@@ -4,9 +4,9 @@ use std::ffi::{c_char, c_int, c_void};
 
 use ferrule_abi::*;
 
-use super::accounting;
 use super::arguments::{padded, text, texts};
 use super::call::{send, status};
+use super::host;
 use super::planning;
 use super::source::{complete_schema, create_with};
 use crate::export::{Export, Library};
@@ -31,7 +31,7 @@ pub unsafe fn extend<L: Library>(
             advise: Some(planning::advise),
             partition_hosts: Some(planning::partition_hosts),
             stream_partition_hosts: Some(planning::stream_partition_hosts),
-            counters: Some(accounting::counters::<L>),
+            counters: Some(host::counters::<L>),
         };
         // A slot that is set costs a call, so it stays NULL unless a source has its trait.
         let mut exports = L::EXPORTS;
@@ -45,7 +45,7 @@ pub unsafe fn extend<L: Library>(
     };
     // SAFETY: the host is the caller's, and `out` is writable.
     unsafe {
-        accounting::remember(host);
+        host::remember(host);
         out.write(table);
     }
     0

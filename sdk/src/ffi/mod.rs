@@ -3,13 +3,13 @@
 //! Every `unsafe fn` here has one contract: its pointers come from a host that follows the
 //! interface, as `ferrule_abi` describes it.
 
-mod accounting;
 mod arguments;
 mod array;
 mod call;
 mod domain;
 mod extension;
 mod guard;
+mod host;
 mod import;
 mod logger;
 mod planning;
@@ -21,9 +21,9 @@ mod table;
 mod task;
 mod write;
 
-pub(crate) use accounting::count_in_plan;
 pub use extension::extend;
 pub(crate) use guard::{drop_guarded, guard};
+pub(crate) use host::count_in_plan;
 pub use table::init;
 pub use task::Task;
 pub(crate) use task::TaskLease;

@@ -66,7 +66,8 @@ static void* account(void* argument) {
     if (granted) accountant->release(task, wanted);
   }
   // The host must take these back by itself.
-  request->granted = accountant->reserve(task, option_number(request->options, "reserve", 0), false);
+  request->granted =
+      accountant->reserve(task, option_number(request->options, "reserve", 0), false);
   return NULL;
 }
 

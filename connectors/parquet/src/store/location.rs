@@ -35,6 +35,33 @@ impl Object {
 }
 
 impl Location {
+    /// As Spark shows it, which is with the escapes of Java's `URI`.
+    pub fn to_uri(&self) -> String {
+        let unescaped = match &self.0 {
+            Place::Local(path) => {
+                let path = path
+                    .to_string_lossy()
+                    .replace(std::path::MAIN_SEPARATOR, "/");
+                format!("file:///{}", path.trim_start_matches('/'))
+            }
+            Place::S3(_) => self.to_string(),
+        };
+        let mut uri = String::new();
+        for character in unescaped.chars() {
+            let is_plain = match character.is_ascii() {
+                true => character.is_alphanumeric() || "_-!.~'()*,;:$&+=/@".contains(character),
+                false => !character.is_control() && !character.is_whitespace(),
+            };
+            if is_plain {
+                uri.push(character);
+            } else {
+                let text = character.to_string();
+                uri.extend(text.bytes().map(|byte| format!("%{byte:02X}")));
+            }
+        }
+        uri
+    }
+
     /// Reads `text` as Hadoop does: nothing is unescaped, and `..` is resolved in the text.
     pub(super) fn parse(text: &str, default_file_system: &str) -> Result<Self> {
         ensure!(!text.is_empty(), "the path is empty");

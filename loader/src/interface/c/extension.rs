@@ -16,6 +16,7 @@ pub(super) fn initialise(init: abi::FerruleInit) -> Result<abi::FerruleLibrary, 
         count: Some(accounting::count),
         reserve: Some(accounting::reserve),
         release: Some(accounting::release),
+        set_input_file: Some(super::host::set_input_file),
     }));
     let mut table = ptr::null();
     // SAFETY: the interface contract, with a host that lives until exit.

@@ -53,3 +53,15 @@ pub(crate) unsafe extern "C" fn is_interrupted(context: *const abi::SparkDsTaskC
     // SAFETY: the caller's promise, which the interface contract makes for a library.
     unsafe { context.cast::<Task>().as_ref() }.is_some_and(Task::poll)
 }
+
+pub(super) unsafe extern "C" fn set_input_file(
+    context: *const abi::SparkDsTaskContext,
+    uri: *const c_char,
+    start: i64,
+    length: i64,
+) {
+    // SAFETY: the interface contract: a live task, and NULL or a C string.
+    if let (Some(task), uri) = unsafe { (context.cast::<Task>().as_ref(), copy_message(uri)) } {
+        task.input_file.set(uri.unwrap_or_default(), start, length);
+    }
+}

@@ -15,8 +15,7 @@ import org.apache.spark.util.TaskCompletionListener;
 final class TaskAccount implements TaskCompletionListener {
   private static final String LIMIT = "spark.ferrule.taskMemoryLimit";
 
-  /** By the attempt's id: a barrier task has two contexts. */
-  private static final Map<Long, TaskAccount> RUNNING = new ConcurrentHashMap<>();
+  private static final Map<TaskContext, TaskAccount> RUNNING = new ConcurrentHashMap<>();
 
   private final TaskContext task;
   private final OffHeapPool pool;
@@ -36,9 +35,7 @@ final class TaskAccount implements TaskCompletionListener {
   }
 
   static TaskAccount current() {
-    TaskContext task = TaskContext.get();
-    TaskAccount account =
-        RUNNING.computeIfAbsent(task.taskAttemptId(), id -> new TaskAccount(task));
+    TaskAccount account = RUNNING.computeIfAbsent(TaskContext.get(), TaskAccount::new);
     account.listen();
     return account;
   }
@@ -72,7 +69,7 @@ final class TaskAccount implements TaskCompletionListener {
   @Override
   public synchronized void onTaskCompletion(TaskContext context) {
     ended = true;
-    RUNNING.remove(task.taskAttemptId(), this);
+    RUNNING.remove(task);
     pool.close();
     memory.close();
     meters.values().forEach(TaskMeters::close);

@@ -1,6 +1,7 @@
-//! Counters and reservations, which only Ferrule offers.
+//! Counters, reservations and input files, which only Ferrule offers.
 
 use std::ffi::{CStr, c_char, c_int, c_void};
+use std::ops::Range;
 use std::ptr;
 use std::sync::OnceLock;
 
@@ -9,6 +10,7 @@ use ferrule_abi::{FerruleDeclareCounter, FerruleHost};
 use super::Task;
 use super::arguments::{padded, text};
 use super::call::status;
+use super::guard::c_string;
 use crate::export::{Export, Library};
 
 static HOST: OnceLock<FerruleHost> = OnceLock::new();
@@ -42,6 +44,17 @@ pub(crate) fn count_in_plan(name: &CStr, amount: u64) {
 }
 
 impl Task {
+    /// Says that the next batch and those after it come from these bytes of the file at `uri`.
+    /// Spark's `input_file_name`, `input_file_block_start` and `input_file_block_length` give them.
+    pub fn set_input_file(&self, uri: &str, bytes: Range<u64>) {
+        if let Some(set) = HOST.get().and_then(|host| host.set_input_file) {
+            let (uri, start) = (c_string(uri), signed(bytes.start));
+            let length = signed(bytes.end.saturating_sub(bytes.start));
+            // SAFETY: the context and the text are live during the call.
+            self.with_context(|task| unsafe { set(task, uri.as_ptr(), start, length) });
+        }
+    }
+
     pub(crate) fn count(&self, name: &CStr, amount: u64) {
         if let Some(count) = HOST.get().and_then(|host| host.count) {
             // SAFETY: the context is live during the call.
