@@ -125,4 +125,5 @@ def test_off_heap_memory_comes_from_the_tasks_memory_manager(reserving, tmp_path
             assert manager.executionMemoryUsed() == 0
 
     log = (tmp_path / "jvm.log").read_text(errors="replace")
-    assert "memory leak" not in log and "release called on" not in log
+    assert "memory leak" not in log
+    assert "release called on" not in log

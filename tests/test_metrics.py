@@ -61,7 +61,8 @@ def test_counters_of_two_scans_and_a_write_in_one_task_stay_apart(spark, package
     write, first, second = native_metrics(spark)
     assert pick(first, "openings", "fetched", "waited", "plans", BATCHES) == [3, 3072, 15, 1, 3]
     assert pick(second, "openings", "fetched", "waited", "plans", BATCHES) == [1, 1024, 5, 1, 1]
-    assert write["openings"] == 1 and "fetched" not in write
+    assert write["openings"] == 1
+    assert "fetched" not in write
 
 
 def test_a_micro_batch_and_its_sink(spark, package, counting, checkpoint):

@@ -84,7 +84,8 @@ def test_a_writer_ends_row_groups_early(spark, s3, big, set_conf, tmp_path):
     frame = spark.read.parquet(str(big)).coalesce(1)
     save(frame, tmp_path / "roomy")
     [roomy] = native_metrics(spark)
-    assert roomy[CUT] == 0 and roomy[PEAK] > 10 * MIB
+    assert roomy[CUT] == 0
+    assert roomy[PEAK] > 10 * MIB
 
     set_conf(LIMIT_SETTING, "8m")
     save(frame, f"s3a://{BUCKET}/tight", **s3.options())
