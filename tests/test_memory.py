@@ -6,6 +6,7 @@ import pyarrow as pa
 import pytest
 from support.application import application
 from support.errors import Containing, raises
+from support.jvm import memory_manager
 from support.metrics import LIMIT_SETTING, OUT_OF_MEMORY, PEAK, native_metrics
 from support.packages import write_package
 from support.source import READ, WRITE_TO, Source
@@ -22,16 +23,6 @@ def refused(source, action, setting, *texts):
     return raises(
         OUT_OF_MEMORY, name=source.name, action=action, setting=setting, msg=Containing(*texts)
     )
-
-
-def memory_manager(spark):
-    """Py4J cannot list the methods of a `SparkEnv`: some need classes that PySpark lacks."""
-    java, core = spark._jvm.java.lang, spark._jvm.org.apache.spark
-    returns = java.invoke.MethodType.methodType(core.memory.MemoryManager._java_lang_class)
-    getter = java.invoke.MethodHandles.publicLookup().findVirtual(
-        core.SparkEnv._java_lang_class, "memoryManager", returns
-    )
-    return getter.invokeWithArguments([spark._jsc.sc().env()])
 
 
 def test_one_batch_is_never_refused(spark, source, set_conf):

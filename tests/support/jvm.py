@@ -52,6 +52,16 @@ def spark_environment(home: Path) -> dict[str, str]:
     }
 
 
+def memory_manager(spark: SparkSession):
+    """Py4J cannot list the methods of a `SparkEnv`: some need classes that PySpark lacks."""
+    java, core = spark._jvm.java.lang, spark._jvm.org.apache.spark
+    returns = java.invoke.MethodType.methodType(core.memory.MemoryManager._java_lang_class)
+    getter = java.invoke.MethodHandles.publicLookup().findVirtual(
+        core.SparkEnv._java_lang_class, "memoryManager", returns
+    )
+    return getter.invokeWithArguments([spark._jsc.sc().env()])
+
+
 class Jvm:
     """Stock Spark under -Xcheck:jni, which knows of Ferrule only through `spark.jars`."""
 

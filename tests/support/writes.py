@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pyspark.sql import SparkSession
 
+from support.jvm import memory_manager
 from support.source import Source
 
 COLUMNAR = "ColumnarToNative"
@@ -59,10 +60,9 @@ def committed_buffers(sink: Source) -> list[dict]:
 def _task_context(spark: SparkSession):
     """Spark's empty one, with the memory manager that any real task has."""
     task = scala_object(spark, "TaskContext").empty()
-    executor = scala_object(spark, "SparkEnv").get().memoryManager()
     field = task.getClass().getDeclaredField("taskMemoryManager")
     field.setAccessible(True)
-    field.set(task, spark._jvm.org.apache.spark.memory.TaskMemoryManager(executor, 0))
+    field.set(task, spark._jvm.org.apache.spark.memory.TaskMemoryManager(memory_manager(spark), 0))
     return task
 
 
