@@ -15,7 +15,7 @@ HEADER = ["Spark, s", "Ours, s", "Speed", "Spark, CPU s", "Ours, CPU s", "Speed 
 
 WARM_UP_RUNS = 3
 # Short work is repeated for this long, before it is timed and while it is.
-LEAST_SECONDS = 3
+LEAST_SECONDS = 2
 
 
 @contextmanager
