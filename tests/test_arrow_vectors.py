@@ -99,11 +99,15 @@ def test_an_identity_udf_beside_a_column_that_passes_through(source, arrow_bytes
 def test_every_type_passes_through_and_reaches_python(source):
     batches = every_type("udf")
     frame = source.load(batches)
-    texts = f.arrow_udf(lambda *all: pa.array([repr(all[0].validate(full=True))] * len(all[0])), "string")
-    checks = [texts(name).alias(f"valid {name}") for name in frame.columns]
-    valid = frame.select("*", *checks)
-    assert NODE in executed_plan(valid)
-    assert {row[-1] for row in valid.select(f.array(*valid.columns[-len(checks) :])[0]).collect()} == {"None"}
+
+    @f.arrow_udf("long")
+    def nulls(values):
+        values.validate(full=True)
+        return pa.repeat(values.null_count, len(values))
+
+    counted = frame.select(*map(nulls, frame.columns))
+    assert NODE in executed_plan(counted)
+    assert counted.collect()[-1] == tuple(column.null_count for column in batches[-1].columns)
 
     kinds = ["id", "c12", "c13", "c14", "c15", "c18"]
     copies = [identity(frame.schema[name].dataType)(name).alias(f"same {name}") for name in kinds]
@@ -121,7 +125,9 @@ def test_wide_columns_that_pass_through_stay_within_the_limit(source, set_conf):
     set_conf("spark.ferrule.taskMemoryLimit", "4m")
     batches = [it.append_column("wide", pa.repeat(b"x" * 2000, 100)) for it in numbered(5000, 100)]
     frame = source.load(batches).withColumn("same", identity()("id"))
-    assert wrong_rows(frame.where("length(wide) + same > 0")) == (5000, 0)
+    sums = frame.selectExpr("sum(length(wide))", "count_if(same != id or text != string(id))")
+    assert NODE in executed_plan(sums)
+    assert sums.collect() == [(5000 * 2000, 0)]
     assert 1 < source.journal.most_live_at_once("batch") < 20
 
 
