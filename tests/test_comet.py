@@ -49,11 +49,11 @@ def test_comet_aggregates_a_native_scan(tmp_path):
                 query = spark.sql(QUERY, table=spark.read.format(source).load(file))
                 rows = set(query.collect())
                 plan = query._jdf.queryExecution().executedPlan().toString()
-                return rows, plan.split("== Initial Plan ==")[0]
+                return rows, plan.split("+- == Initial Plan ==")[0]
 
             spark.conf.set("spark.comet.enabled", False)
             expected, plan = run("parquet")
-            assert len(expected) == 8 and "Comet" not in plan
+            assert (len(expected), "Comet" in plan) == (8, False)
             spark.conf.set("spark.comet.enabled", True)
             for arrow_vectors in ["auto", "true"]:
                 spark.conf.set("spark.ferrule.arrowVectors", arrow_vectors)
@@ -62,4 +62,5 @@ def test_comet_aggregates_a_native_scan(tmp_path):
                 *above, feeder, scan = plan.strip().splitlines()
                 assert "NativeScan native_parquet" in scan, plan
                 assert "CometSparkColumnarToColumnar" in feeder, plan
-                assert "CometFilter" in above[-1] and plan.count("CometHashAggregate") == 2, plan
+                assert "CometFilter" in above[-1], plan
+                assert plan.count("CometHashAggregate") == 2, plan

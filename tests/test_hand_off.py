@@ -97,7 +97,8 @@ def test_a_micro_batch(spark, source, hand, checkpoint):
 )
 def test_a_failed_open_leaves_the_stream_released(source, hand, options, text):
     stream = hand(scan_of(source.load(**options)))
-    assert "NATIVE_DATA_SOURCE_ERROR" in stream.failure and text in stream.failure
+    assert "NATIVE_DATA_SOURCE_ERROR" in stream.failure
+    assert text in stream.failure
     assert stream.is_released()
     assert source.journal.live() == {}
 
@@ -107,7 +108,8 @@ def test_a_failure_names_the_source_and_hides_secrets(source, hand):
     stream = hand(scan_of(source.load(PAIRS, **options)))
     stream.start()
     error = stream.error()
-    assert source.name in error and "bad key" in error and "hunter22" not in error
+    assert f"{source.name}: bad key" in error
+    assert "hunter22" not in error
     assert stream.consume() == ["a 1 2", "b -1 0"]
 
 
