@@ -41,11 +41,6 @@ entry! {
         Ok(host.handles.insert(TaskMemory::new(settings.limit(limit.as_deref())?, pool)))
     }
 
-    fn taskMemoryLimit(_env, memory: i64) -> i64 {
-        let limit = Host::get()?.handles.get::<TaskMemory>(memory)?.limit();
-        Ok(limit.and_then(|bytes| bytes.try_into().ok()).unwrap_or(i64::MAX))
-    }
-
     fn openTaskMeters(env, memory: i64, document: JByteArray<'local>, is_write: bool) -> i64 {
         let host = Host::get()?;
         let ForTasks { target } = marshal::document(env, &document)?;

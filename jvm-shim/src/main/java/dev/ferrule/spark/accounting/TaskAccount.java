@@ -48,10 +48,6 @@ final class TaskAccount implements TaskCompletionListener {
     }
   }
 
-  long limit() {
-    return memory.call(Bridge.get()::taskMemoryLimit);
-  }
-
   synchronized TaskMeters meters(Object factory, byte[] document, boolean isWrite) {
     if (ended) {
       // A thread that feeds a pipe or a Python worker can outlive its task.

@@ -32,11 +32,6 @@ public final class TaskMeters {
     return TaskAccount.current().meters(factory, write, true);
   }
 
-  /** The most bytes of native memory that the running task may have. */
-  public static long memoryLimit() {
-    return TaskAccount.current().limit();
-  }
-
   /** Lends the handle to a method of the bridge. */
   public <T> T call(LongFunction<T> method) {
     return meters.call(method);

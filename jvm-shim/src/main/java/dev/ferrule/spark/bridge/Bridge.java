@@ -201,9 +201,6 @@ public final class Bridge {
   /** Returns the handle of a task's memory. Takes the limit that its session has set, or null. */
   public native long openTaskMemory(byte[] limit, OffHeapPool pool);
 
-  /** Returns the limit in bytes, or the largest long if there is none. */
-  public native long taskMemoryLimit(long memory);
-
   /** Returns the handle of a task's meters for a read or a write. */
   public native long openTaskMeters(long memory, byte[] readOrWrite, boolean isWrite);
 
