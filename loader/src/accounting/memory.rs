@@ -47,11 +47,6 @@ impl TaskMemory {
         }
     }
 
-    /// In bytes. Spark's off-heap memory may run out before it.
-    pub fn limit(&self) -> Option<u64> {
-        self.limit.map(|limit| limit.bytes)
-    }
-
     /// The bytes that are counted now.
     pub fn used(&self) -> u64 {
         self.used.load(Relaxed)
