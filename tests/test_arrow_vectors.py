@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from random import Random
 
 import pyarrow as pa
+import pyspark
 import pytest
 from pyspark.sql import functions as f
 from support.plans import executed_plan, scan_of
@@ -126,8 +127,8 @@ def test_wide_columns_that_pass_through_stay_within_the_limit(source, set_conf):
     batches = [it.append_column("wide", pa.repeat(b"x" * 2000, 100)) for it in numbered(5000, 100)]
     frame = source.load(batches).withColumn("same", identity()("id"))
     sums = frame.selectExpr("sum(length(wide))", "count_if(same != id or text != string(id))")
-    assert NODE in executed_plan(sums)
     assert sums.collect() == [(5000 * 2000, 0)]
+    assert NODE in executed_plan(sums)
     assert 1 < source.journal.most_live_at_once("batch") < 20
 
 
@@ -155,7 +156,7 @@ def test_udfs_of_other_shapes(source, set_conf, setting):
     first = f.arrow_udf(lambda values, _: values, "long")
     for same, is_direct in [
         (f.pandas_udf(lambda values: values, "long")("id"), True),
-        (f.udf(lambda value: value, "long", useArrow=True)("id"), True),
+        (f.udf(lambda value: value, "long", useArrow=True)("id"), pyspark.__version__ != "4.2.0"),
         (first(identity()(values=frame.id), "text"), True),
         (identity()(frame.id + 1) - 1, False),
         (f.arrow_udf(in_one_batch, "long")("id"), False),

@@ -10,6 +10,7 @@ import org.apache.spark.sql.catalyst.expressions.NamedArgumentExpression;
 import org.apache.spark.sql.catalyst.expressions.PythonUDF;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.ColumnarRule;
+import org.apache.spark.sql.execution.ColumnarToRowExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanExecBase;
 import org.apache.spark.sql.execution.python.ArrowEvalPythonExec;
@@ -17,8 +18,11 @@ import org.apache.spark.sql.internal.SQLConf;
 
 /** Finds the Arrow UDF operators that can take the batches of a native scan as they are. */
 public final class ArrowUdfs extends ColumnarRule {
-  /** A Python UDF with {@code useArrow}, a {@code pandas_udf} and an {@code arrow_udf}. */
-  private static final Set<Integer> BATCH_FOR_BATCH = Set.of(101, 200, 250);
+  /** Spark's number for a {@code udf} with {@code useArrow}. */
+  private static final int PLAIN_UDF = 101;
+
+  /** That, a scalar {@code pandas_udf} and a scalar {@code arrow_udf}. */
+  private static final Set<Integer> BATCH_FOR_BATCH = Set.of(PLAIN_UDF, 200, 250);
 
   @Override
   public Rule<SparkPlan> preColumnarTransitions() {
@@ -32,9 +36,15 @@ public final class ArrowUdfs extends ColumnarRule {
         // The extension is installed twice.
         return plan;
       }
-      return isOverNativeScan(plan) && isSafe((ArrowEvalPythonExec) plan)
-          ? new NativeArrowUdfExec(plan)
-          : plan.mapChildren(this::apply);
+      if (!isOverNativeScan(plan)) {
+        return plan.mapChildren(this::apply);
+      }
+      ArrowEvalPythonExec operator = (ArrowEvalPythonExec) plan;
+      if (operator.evalType() == PLAIN_UDF && SparkInternals.version().startsWith("4.2.0")) {
+        // Given any columns, that release breaks its protocol with Python, and the task hangs.
+        return plan.mapChildren(ColumnarToRowExec::new);
+      }
+      return isSafe(operator) ? new NativeArrowUdfExec(plan) : plan;
     }
   }
 
