@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicU64, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::sync::{Arc, OnceLock};
 
 use super::memory::{Need, Shortage};
@@ -13,6 +13,8 @@ use crate::Fault;
 pub(crate) struct Account {
     pub meters: Arc<Meters>,
     live_charges: AtomicUsize,
+    /// The last answer of [`Self::may_hold_more`].
+    is_next_promised: AtomicBool,
     /// By the library.
     reserved: AtomicU64,
     /// The first refusal of memory that the library could not do without.
@@ -34,16 +36,19 @@ impl Account {
         Self {
             meters,
             live_charges: AtomicUsize::new(0),
+            is_next_promised: AtomicBool::new(false),
             reserved: AtomicU64::new(0),
             refused: OnceLock::new(),
         }
     }
 
     /// Never fails while the account has no other charge: no work is possible without one batch.
+    /// Nor for a batch that was promised.
     pub fn charge(self: &Arc<Self>, bytes: usize) -> Result<Charge, Fault> {
-        let need = match self.live_charges.fetch_add(1, Relaxed) {
-            0 => Need::Vital,
-            _ => Need::Required,
+        let is_only = self.live_charges.fetch_add(1, Relaxed) == 0;
+        let need = match is_only || self.is_next_promised.load(Relaxed) {
+            true => Need::Vital,
+            false => Need::Required,
         };
         let mut charge = Charge::new(self);
         let taken = self.meters.memory.take(bytes as u64, need);
@@ -56,9 +61,14 @@ impl Account {
 
     /// Whether one who holds `held` bytes of batches, and could do with fewer, may take the next.
     /// That stops at a quarter of the limit, and leaves room for twice the `latest` batch.
+    ///
+    /// A yes is a promise: nobody knows the next batch's size, and reading ahead must not fail a
+    /// task that would succeed without it.
     pub fn may_hold_more(&self, held: u64, latest: u64) -> bool {
         const PLENTY: u64 = 64 << 20;
-        held < PLENTY && self.meters.memory.has_room(3 * held, 2 * latest)
+        let may = held < PLENTY && self.meters.memory.has_room(3 * held, 2 * latest);
+        self.is_next_promised.store(may, Relaxed);
+        may
     }
 
     /// A charge of no bytes yet, for the one batch that a writer fills.

@@ -68,6 +68,18 @@ fn each_stream_gets_one_batch_whatever_the_limit() {
 }
 
 #[test]
+fn reading_ahead_ends_with_a_large_batch_and_does_not_fail() {
+    for memory in [limited(MIB), pooled(MIB).0] {
+        let (stream, large) = (account(&memory), 2 * MIB);
+        let _small = stream.charge(10).unwrap();
+        assert!(stream.may_hold_more(10, 10));
+        let _large = stream.charge(large as usize).unwrap();
+        assert!(!stream.may_hold_more(10 + large, large));
+        assert!(stream.charge(1).is_err());
+    }
+}
+
+#[test]
 fn optional_memory_leaves_room_for_a_writer_and_is_blamed_for_nothing() {
     let memory = limited(800);
     let (reader, writer) = (account(&memory), account(&memory));
