@@ -21,8 +21,9 @@ from bench.timing import Case
 SPARK = tuple(map(int, pyspark.__version__.split(".")[:2]))
 ARROW_VECTORS = "spark.ferrule.arrowVectors"
 BATCH_ROWS = [1024, 8192]
-ROUNDS_PER_RUN = 10
-PASSES = 4
+ROUNDS_PER_RUN = 6
+# Over the file, in one stream for the engine and in one query.
+PASSES, QUERY_PASSES = 16, 2
 TWO_INTS = Shape("2 ints", INTS.rows, [(Columns.ints, SUM)] * 2)
 
 COMET_JAR = ("org.apache.datafusion", "comet-spark-spark4.1_2.13", "1.2.0")
@@ -102,10 +103,11 @@ def _compare(
         times: dict[str, list[float]] = {value: [] for value in values}
         answers = set()
         with case.file() as file:
+            path = f"{file}#{QUERY_PASSES}"
             for _ in range(1 + runs):
                 for value in values:
                     spark.call(worker.set_conf, key, value)
-                    seconds, answer = spark.call(query, f"{file}#1", case.shape.aggregates())
+                    seconds, answer = spark.call(query, path, case.shape.aggregates())
                     times[value].append(seconds)
                     answers.add(answer)
         if len(answers) != 1:

@@ -172,7 +172,7 @@ def test_udfs_of_other_shapes(source, set_conf, setting):
     [
         (SETTING, False),
         ("spark.sql.execution.arrow.useLargeVarTypes", True),
-        ("spark.sql.execution.arrow.maxRecordsPerOutputBatch", 70),
+        ("spark.sql.execution.arrow.maxRecordsPerOutputBatch", 500),
     ],
 )
 def test_settings_that_keep_the_udf_off_arrow_vectors(source, set_conf, key, value):

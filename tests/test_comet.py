@@ -39,7 +39,9 @@ def test_comet_aggregates_a_native_scan(tmp_path):
     pq.write_table(pa.table(columns), file, row_group_size=10_000)
     jar = maven_jar("org.apache.datafusion", "comet-spark-spark4.1_2.13", "1.2.0")
     (home := tmp_path / "home").mkdir()
-    with application(home, COMET | {"spark.driver.extraClassPath": jar}) as driver:
+    settings = COMET | {"spark.driver.extraClassPath": jar}
+    # The Arrow library in Comet's jar itself makes -Xcheck:jni complain.
+    with application(home, settings, "-XX:-CheckJNICalls") as driver:
 
         @driver.call
         def _(jvm):
