@@ -1,4 +1,4 @@
-"""A write of batches makes no rows, and its sink gets the bytes that rows would give."""
+"""A write of batches makes no rows, and its sink gets the batches that rows would give."""
 
 from datetime import date
 from random import Random
@@ -20,6 +20,7 @@ from support.writes import (
     FALLBACKS,
     OUTPUT_ROWS,
     committed_buffers,
+    committed_values,
     last_plan,
     task_writer,
 )
@@ -39,17 +40,17 @@ def random_data(random, rows):
 
 @pytest.fixture
 def compare(spark, sink, set_conf):
-    """Writes a frame both ways."""
+    """Writes a frame both ways. A native scan's bytes beneath nulls are not those of rows."""
 
-    def assert_both_paths_agree(frame, in_bulk=True):
+    def assert_both_paths_agree(frame, in_bulk=True, written=committed_buffers):
         set_conf(COLUMNAR_WRITES, False)
         sink.save(frame)
-        by_rows, row_plan = committed_buffers(sink), last_plan(spark)
+        by_rows, row_plan = written(sink), last_plan(spark)
         set_conf(COLUMNAR_WRITES, True)
         sink.save(frame)
         plan = last_plan(spark)
         assert by_rows
-        assert committed_buffers(sink) == by_rows
+        assert written(sink) == by_rows
         assert (plan[COLUMNAR][FALLBACKS] == "0") == in_bulk
         assert plan[COLUMNAR][OUTPUT_ROWS] == row_plan["ColumnarToRow"][OUTPUT_ROWS]
         # Older versions do not show it.
@@ -66,7 +67,7 @@ def test_a_native_scan(source, compare, set_conf, interface, records, size, misa
     set_conf(MAX_RECORDS, records)
     set_conf(MAX_BYTES, size)
     batch = random_data(Random(f"{interface} {records}"), 90)
-    compare(source.load(batch, partitions=2, misalign=misalign))
+    compare(source.load(batch, partitions=2, misalign=misalign), written=committed_values)
 
 
 @only_c

@@ -9,6 +9,7 @@ from pyspark.sql import SparkSession
 
 from support.jvm import memory_manager
 from support.source import Source
+from support.values import columns
 
 COLUMNAR = "ColumnarToNative"
 FALLBACKS = "number of batches read row by row"
@@ -55,6 +56,11 @@ def committed_buffers(sink: Source) -> list[dict]:
     batches = sink.journal.calls("batch")
     files = [file for winner in winners for by, file in batches if by == winner]
     return [without_padding(json.loads(Path(file).read_text())) for file in files]
+
+
+def committed_values(sink: Source) -> list[tuple]:
+    """The schema and values of each batch of the last commit."""
+    return [(it.schema, columns([it], it.num_columns)) for it in sink.commits()[-1]]
 
 
 def _task_context(spark: SparkSession):

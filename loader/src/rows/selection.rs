@@ -58,8 +58,8 @@ pub(super) struct Selection<'a> {
     pub has_own_nulls: bool,
     /// The bytes or elements of all values of variable length.
     pub extent: usize,
-    /// Where those are, if Arrow's offsets put them back to back with nothing beneath a null.
-    pub adjacent: Option<Range<usize>>,
+    /// Where those are, if Arrow's offsets put them in order. It includes what nulls hide.
+    pub stretch: Option<Range<usize>>,
     pub children: Vec<Selection<'a>>,
 }
 
@@ -90,7 +90,7 @@ impl<'a> Selection<'a> {
             has_own_nulls: null_count(nulls.as_ref()) > null_count(absent),
             nulls,
             extent: 0,
-            adjacent: None,
+            stretch: None,
             children: Vec::new(),
         };
         selection.measure()?;
@@ -113,7 +113,7 @@ impl<'a> Selection<'a> {
                     hidden += spans.get(run.start + index).len();
                 });
                 self.extent = whole.len() - hidden;
-                self.adjacent = (hidden == 0).then_some(whole);
+                self.stretch = Some(whole);
             }
             _ => {
                 let (extent, end) = self.spans().fold((0_usize, 0), |(extent, end), span| {
@@ -151,9 +151,14 @@ impl<'a> Selection<'a> {
         })
     }
 
+    /// The stretch, if nulls hide none of it.
+    pub fn adjacent(&self) -> Option<Range<usize>> {
+        self.stretch.clone().filter(|it| it.len() == self.extent)
+    }
+
     /// The slots of the lists' elements.
     pub fn elements(&self) -> Slots {
-        self.adjacent.clone().map(Slots::Run).unwrap_or_else(|| {
+        self.adjacent().map(Slots::Run).unwrap_or_else(|| {
             let mut picked = Vec::with_capacity(self.extent);
             (self.spans()).for_each(|span| picked.extend(span.start as u32..span.end as u32));
             Slots::Picked(picked)

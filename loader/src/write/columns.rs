@@ -8,7 +8,7 @@ use crate::{Dictionaries, Error, Schema, SharedBatch};
 
 impl DataWriter {
     /// Takes the columns of a scan's batch that have these `ordinals`. The library gets their very
-    /// buffers, unless those differ from what rows would give.
+    /// buffers, where those are valid Arrow of the write's types.
     pub fn write_shared(&mut self, batch: &SharedBatch, ordinals: &[u32]) -> Result<(), Error> {
         batch.batch.end_charge();
         let lender = Lender::new(batch.batch.clone());

@@ -60,9 +60,7 @@ impl Column {
         let mut append = || {
             self.append_validity(selection.nulls.as_ref(), selection.slots.len());
             self.check_nulls(selection.has_own_nulls)?;
-            if let Some(share) = share {
-                self.shared = self.shareable(selection, share)?;
-            }
+            self.shared = share.and_then(|share| self.shareable(selection, share));
             if self.shared.is_none() {
                 self.copy(selection)?;
             }

@@ -22,8 +22,6 @@ use crate::schema::{Field, Type};
 /// The most digits of a decimal that Spark keeps in its slot.
 const COMPACT_DIGITS: u8 = 18;
 const OFFSET_SIZE: usize = size_of::<i32>();
-const NOT_TEXT: &str =
-    "has a string that is not valid UTF-8; cast the column to binary, or mend its values";
 
 pub(super) struct Column {
     name: String,
@@ -137,7 +135,9 @@ impl Column {
     fn check_text(&self, count: usize) -> Result<(), Fault> {
         match &self.values {
             Values::Bytes(strings) if self.is_text && !strings.ends_in_utf8(count) => {
-                refuse!("{NOT_TEXT}")
+                refuse!(
+                    "has a string that is not valid UTF-8; cast the column to binary, or mend its values"
+                )
             }
             _ => Ok(()),
         }

@@ -1,11 +1,11 @@
-//! Passes a library's buffers on to a sink, where they already are what a copy would be.
+//! Passes a library's buffers on to a sink, where they are valid Arrow of the write's type.
 
 use std::ops::Range;
 
 use arrow_buffer::Buffer;
 
-use super::{Column, NOT_TEXT, OFFSET_SIZE, Values};
-use crate::fault::{Fault, refuse};
+use super::{Column, OFFSET_SIZE, Values};
+use crate::rows::MAX_SIZE;
 use crate::rows::selection::{Selection, Slots};
 use crate::rows::strings::is_utf8;
 use crate::rows::vector::{Content, Spans};
@@ -15,59 +15,56 @@ pub(crate) type Share<'a> = &'a dyn Fn(&[u8]) -> Buffer;
 
 impl Column {
     /// The column's buffers but for its bitmap, unless the values have to be copied.
-    pub(super) fn shareable(
-        &self,
-        from: &Selection<'_>,
-        share: Share<'_>,
-    ) -> Result<Option<Vec<Buffer>>, Fault> {
+    pub(super) fn shareable(&self, from: &Selection<'_>, share: Share<'_>) -> Option<Vec<Buffer>> {
         let run = match &from.slots {
             Slots::Run(run) if !run.is_empty() => run,
-            _ => return Ok(None),
+            _ => return None,
         };
-        Ok(match (&self.values, from.content, from.adjacent.clone()) {
-            (_, &Content::Numbers(bytes, width), _)
+        match (&self.values, from.content) {
+            (_, &Content::Numbers(bytes, width))
                 if self.data_type.primitive_width() == Some(width) =>
             {
                 let values = &bytes[run.start * width..run.end * width];
-                let is_ready = is_aligned(values, width) && has_zero_nulls(from, values, width);
-                is_ready.then(|| vec![share(values)])
+                is_aligned(values, width).then(|| vec![share(values)])
             }
-            (Values::Bytes(_), &Content::Bytes(spans, data), Some(whole)) => {
-                let offsets = offsets(from, spans, run, share);
-                if self.is_text && !is_utf8(&data[whole.clone()], offsets.typed_data()) {
-                    refuse!("{NOT_TEXT}");
-                }
-                Some(vec![offsets, share(&data[whole])])
+            (Values::Bytes(_), &Content::Bytes(spans, data)) => {
+                // What nulls hide is not in the batch's size, so it may be past any 32-bit offset.
+                let stretch = from.stretch.clone().filter(|it| it.len() <= MAX_SIZE)?;
+                let (offsets, bytes) = (offsets(spans, run, &stretch, share), &data[stretch]);
+                // A copy leaves out what nulls hide, and refuses any other bytes that are not text.
+                let is_valid = !self.is_text || is_utf8(bytes, offsets.typed_data());
+                is_valid.then(|| vec![offsets, share(bytes)])
             }
-            (Values::Array(_) | Values::Map(_), &Content::Lists(spans, _), Some(_)) => {
-                Some(vec![offsets(from, spans, run, share)])
+            // The elements beneath a null have not been checked.
+            (Values::Array(_) | Values::Map(_), &Content::Lists(spans, _)) => {
+                Some(vec![offsets(spans, run, &from.adjacent()?, share)])
             }
             _ => None,
-        })
+        }
     }
 }
 
-/// Of adjacent values, 32 bits wide and from 0.
-fn offsets(from: &Selection<'_>, spans: Spans<'_>, run: &Range<usize>, share: Share<'_>) -> Buffer {
-    let first = spans.get(run.start).start;
+/// Of the values at `run`, which fill `stretch`: 32 bits wide and from 0.
+fn offsets(
+    spans: Spans<'_>,
+    run: &Range<usize>,
+    stretch: &Range<usize>,
+    share: Share<'_>,
+) -> Buffer {
     match spans {
-        Spans::Offsets32(all) if first == 0 && is_aligned(all.as_flattened(), OFFSET_SIZE) => {
+        Spans::Offsets32(all)
+            if stretch.start == 0 && is_aligned(all.as_flattened(), OFFSET_SIZE) =>
+        {
             share(all[run.start..=run.end].as_flattened())
         }
         _ => {
-            let starts = run.clone().map(|slot| spans.get(slot).start - first);
-            let offsets = starts.chain([from.extent]).map(|offset| offset as i32);
-            Vec::from_iter(offsets).into()
+            let starts = run.clone().map(|slot| spans.get(slot).start);
+            let offsets = starts.chain([stretch.end]);
+            Vec::from_iter(offsets.map(|offset| (offset - stretch.start) as i32)).into()
         }
     }
 }
 
 fn is_aligned(bytes: &[u8], width: usize) -> bool {
     bytes.as_ptr().addr().is_multiple_of(width)
-}
-
-/// A sink may store its buffers as they are, so a value that a null hides must not reach it.
-fn has_zero_nulls(from: &Selection<'_>, values: &[u8], width: usize) -> bool {
-    let is_zero = |index: usize| values[index * width..][..width].iter().all(|&it| it == 0);
-    (from.nulls.as_ref()).is_none_or(|nulls| (!nulls.inner()).set_indices().all(is_zero))
 }

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use arrow_array::{
     Array, ArrayRef, BinaryArray, Int32Array, IntervalMonthDayNanoArray, LargeStringArray,
-    ListArray, RecordBatch, StringArray, StructArray,
+    ListArray, RecordBatch, StringArray, StructArray, make_array,
 };
-use arrow_buffer::{IntervalMonthDayNano, NullBuffer, OffsetBuffer};
+use arrow_buffer::{Buffer, IntervalMonthDayNano, NullBuffer, OffsetBuffer};
 use arrow_data::ffi::FFI_ArrowArray;
+use arrow_schema::{DataType, Field};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -103,24 +104,49 @@ fn a_scans_buffers_reach_the_sink_at_their_addresses() {
 }
 
 #[test]
-fn what_a_null_hides_does_not_reach_the_sink() {
+fn what_a_null_hides_is_passed_on_only_if_it_is_known_to_be_valid() {
     let nulls = Some(NullBuffer::from(vec![false, true]));
-    let intervals = [9, 1].map(|it| IntervalMonthDayNano::new(it, -2, 3000));
-    let masked = IntervalMonthDayNanoArray::new(intervals.to_vec().into(), nulls.clone());
-    let passed = column_passed_on(&(Arc::new(masked) as _));
-    assert_eq!(
-        passed.buffer::<IntervalMonthDayNano>(0),
-        [Default::default(), intervals[1]]
+    let offsets = OffsetBuffer::from_lengths([2, 2]);
+    let numbers = Int32Array::new(vec![9, 1].into(), nulls.clone());
+    let text = StringArray::new(offsets.clone(), "éok".as_bytes().into(), nulls.clone());
+    let binary = BinaryArray::new(offsets.clone(), b"\xff\xffok".into(), nulls.clone());
+    for column in [numbers.to_data(), text.to_data(), binary.to_data()] {
+        let passed = column_passed_on(&make_array(column.clone()));
+        assert_eq!(addresses(&passed), addresses(&column));
+    }
+
+    let large = LargeStringArray::new(
+        OffsetBuffer::new(vec![1, 3, 5].into()),
+        b"-nook".into(),
+        nulls.clone(),
     );
-    let masked = BinaryArray::new(
-        OffsetBuffer::from_lengths([6, 2]),
-        b"secretok".into(),
-        nulls,
-    );
-    assert_eq!(
-        column_passed_on(&(Arc::new(masked) as _)).buffers()[1].as_slice(),
-        b"ok"
-    );
+    let narrowed = column_passed_on(&(Arc::new(large) as _));
+    assert_eq!(narrowed.buffer::<i32>(0), [0, 2, 4]);
+    assert_eq!(narrowed.buffers()[1].as_slice(), b"nook");
+
+    let elements = Arc::new(Int32Array::from(vec![1, 2, 3, 4]));
+    let element = Arc::new(Field::new_list_field(DataType::Int32, true));
+    let lists = ListArray::new(element, offsets, elements, nulls);
+    let passed = column_passed_on(&(Arc::new(lists) as _));
+    assert_eq!(passed.child_data()[0].buffer::<i32>(0), [3, 4]);
+}
+
+#[test]
+fn bytes_beneath_a_null_that_are_not_text_are_left_out() {
+    let offsets = [0, 1, 3].map(i32::to_ne_bytes);
+    let content = Content::Bytes(Spans::Offsets32(&offsets), b"\xffok");
+    let vectors = [Vector {
+        nulls: Nulls::Bits(&[0b10]),
+        ..vector(2, content)
+    }];
+    let mut sent = Vec::new();
+    let send = |batch: ArrayData| {
+        sent.extend_from_slice(&batch.child_data()[0].buffers()[1]);
+        Ok(())
+    };
+    let share = |bytes: &[u8]| Buffer::from(bytes);
+    (builder_of("string").append_vectors(&vectors, 2, Some(&share), send)).unwrap();
+    assert_eq!(sent, b"ok");
 }
 
 #[test]
