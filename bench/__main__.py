@@ -5,6 +5,7 @@ from itertools import product
 from pathlib import Path
 
 from bench import (
+    arrow,
     baseline,
     columnar,
     engines,
@@ -28,6 +29,7 @@ PARTS = [
     "sdk",
     "write",
     "columnar",
+    "arrow",
     "micro-batch",
     "memory",
     "lookup",
@@ -87,6 +89,8 @@ def main() -> None:
         targets += write.run(cases([8192]), chosen.engines, chosen.runs)
     if "columnar" in chosen.parts:
         targets += columnar.run(cases([8192]), chosen.runs)
+    if "arrow" in chosen.parts:
+        targets += arrow.run(chosen.runs)
     if "micro-batch" in chosen.parts:
         targets += micro_batch.run()
     if "memory" in chosen.parts:

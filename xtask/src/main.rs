@@ -42,6 +42,9 @@ enum Task {
     /// Times Ferrule against its peers on real Spark.
     #[command(disable_help_flag = true)]
     Bench {
+        /// The version of Spark. Comet is timed only on 4.1, and the other peers need the default.
+        #[arg(long, default_value = NEWEST_SPARK)]
+        spark: String,
         /// Arguments for the benchmark; see `--help`.
         #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
         arguments: Vec<String>,
@@ -67,7 +70,7 @@ fn run(task: Task) -> Result<()> {
         Task::Dist(arguments) => dist::build(&workspace, &arguments),
         Task::Binaries { target } => Binaries::build(&workspace, target.as_deref())
             .map(|binaries| println!("{}", binaries.folder.display())),
-        Task::Bench { arguments } => bench(&workspace, &arguments),
+        Task::Bench { spark, arguments } => bench(&workspace, &spark, &arguments),
         Task::Lint => lint::run(&workspace),
     }
 }
@@ -102,14 +105,14 @@ fn demo(workspace: &Workspace, path: Option<PathBuf>) -> Result<()> {
         .run()?)
 }
 
-fn bench(workspace: &Workspace, arguments: &[String]) -> Result<()> {
+fn bench(workspace: &Workspace, spark: &str, arguments: &[String]) -> Result<()> {
     dist::build(workspace, &Default::default())?;
     workspace
         .maven("bench/peers")
         .args(["compile", "jar:jar", "dependency:copy-dependencies"])
         .arg("dependency:copy@queries")
         .run()?;
-    Ok(Python::with_spark(workspace, NEWEST_SPARK)?
+    Ok(Python::with_spark(workspace, spark)?
         .module("bench")
         .args(arguments)
         .run()?)
