@@ -134,6 +134,18 @@ def test_wide_columns_that_pass_through_stay_within_the_limit(source, set_conf):
 
 @since(4, 2)
 @only_c
+def test_a_batch_beyond_the_limit_may_follow_a_small_one(source, set_conf):
+    set_conf("spark.ferrule.taskMemoryLimit", "100k")
+    widths = zip(numbered(400, 100), [1, 2000, 1, 2000], strict=True)
+    batches = [it.append_column("wide", pa.repeat(b"x" * width, 100)) for it, width in widths]
+    frame = source.load(batches).withColumn("same", identity()("id"))
+    sums = frame.selectExpr("sum(length(wide))", "count_if(same != id)")
+    assert sums.collect() == [(200 * 2001, 0)]
+    assert NODE in executed_plan(sums)
+
+
+@since(4, 2)
+@only_c
 def test_a_task_that_ends_early_returns_its_batches(source, arrow_bytes):
     frame = source.load(numbered(50_000, 1000))
     assert frame.select("text", identity()("id")).take(1) == [("0", 0)]
