@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pyarrow as pa
 import pytest
 from support.application import application
+from support.engine import load_class
 from support.errors import Containing, raises
 from support.jvm import memory_manager
 from support.metrics import LIMIT_SETTING, OUT_OF_MEMORY, PEAK, native_metrics
@@ -112,6 +113,8 @@ def test_off_heap_memory_comes_from_the_tasks_memory_manager(reserving, tmp_path
             assert len(endless.take(1)) == 1
             assert len(endless._jdf.javaRDD().pipe("cat").take(1)) == 1
             source.save(source.load(partitions=2, try_reserve=100 * MIB), reserve=8 * MIB)
+            with pytest.raises(Exception, match="the disk is full"):
+                load_class(spark, "FullDisk", tmp_path).readBeside(source.load()._jdf.javaRDD())
             source.journal.assert_all_closed(spark)
             assert manager.executionMemoryUsed() == 0
 

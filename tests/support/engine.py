@@ -9,13 +9,18 @@ from support.libraries import SOURCES, Builder
 from support.packages import write_zip
 
 
-def load_engine(spark: SparkSession, builder: Builder, folder: Path):
-    """Returns the class `Engine`. The driver's class loader is also that of a local executor."""
-    code = (SOURCES / "engine" / "Engine.java").read_text()
-    jar = write_zip(
-        folder / "engine.jar", {"Engine.class": compile_java(folder / "Engine.java", code)}
-    )
+def load_class(spark: SparkSession, name: str, folder: Path):
+    """The driver's class loader is also that of a local executor."""
+    code = (SOURCES / "engine" / f"{name}.java").read_text()
+    compiled = compile_java(folder / f"{name}.java", code)
+    jar = write_zip(folder / f"{name}.jar", {f"{name}.class": compiled})
     jvm = spark._jvm
     jvm.Thread.currentThread().getContextClassLoader().addURL(jvm.java.net.URL(jar.as_uri()))
-    jvm.Engine.load(str(builder.build_engine()))
-    return jvm.Engine
+    return getattr(jvm, name)
+
+
+def load_engine(spark: SparkSession, builder: Builder, folder: Path):
+    """Returns the class `Engine`."""
+    engine = load_class(spark, "Engine", folder)
+    engine.load(str(builder.build_engine()))
+    return engine

@@ -69,5 +69,6 @@ final class TaskAccount implements TaskCompletionListener {
     pool.close();
     memory.close();
     meters.values().forEach(TaskMeters::close);
+    pool.throwIfASpillFailed();
   }
 }

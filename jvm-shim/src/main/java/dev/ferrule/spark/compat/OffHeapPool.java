@@ -3,12 +3,14 @@ package dev.ferrule.spark.compat;
 import org.apache.spark.TaskContext;
 import org.apache.spark.memory.MemoryConsumer;
 import org.apache.spark.memory.MemoryMode;
+import org.apache.spark.memory.SparkOutOfMemoryError;
 import org.apache.spark.memory.TaskMemoryManager;
 
 /** A task's native memory as its memory manager sees it. Rust calls it, from any thread. */
 public final class OffHeapPool extends MemoryConsumer {
   private volatile long held;
   private volatile boolean closed;
+  private volatile Throwable failure;
 
   public OffHeapPool(TaskContext task) {
     this(task.taskMemoryManager());
@@ -23,7 +25,13 @@ public final class OffHeapPool extends MemoryConsumer {
     if (closed) {
       return 0;
     }
-    long granted = taskMemoryManager.acquireExecutionMemory(bytes, this);
+    long granted;
+    try {
+      granted = taskMemoryManager.acquireExecutionMemory(bytes, this);
+    } catch (RuntimeException | SparkOutOfMemoryError e) {
+      failure = e;
+      throw e;
+    }
     synchronized (this) {
       if (!closed) {
         held += granted;
@@ -48,6 +56,17 @@ public final class OffHeapPool extends MemoryConsumer {
   public synchronized void close() {
     closed = true;
     release(held);
+  }
+
+  /**
+   * A library only hears that it was refused, and may go on. But an operator whose spill has failed
+   * may have lost rows, so the task must not succeed.
+   */
+  public void throwIfASpillFailed() {
+    if (failure != null) {
+      throw new IllegalStateException(
+          "Spark failed to make room for a native data source: " + failure.getMessage(), failure);
+    }
   }
 
   @Override
