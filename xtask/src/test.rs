@@ -15,10 +15,12 @@ const OLDEST_JAVA: u32 = 17;
 const VERSIONS: &str = "versions";
 
 /// A release of each supported Spark, and the newest Java that it runs on.
-const SPARKS: [(&str, u32); 5] = [
+const SPARKS: [(&str, u32); 6] = [
     (OLDEST_SPARK, 17),
     ("4.0.5", 21),
     ("4.1.4", 21),
+    // Its Arrow UDF operator has faults of its own, on any Java.
+    ("4.2.0", OLDEST_JAVA),
     ("4.2.1", 25),
     (NEWEST_SPARK, 25),
 ];

@@ -80,23 +80,34 @@ pub(super) fn check_views(
     valid: Option<Mask<'_>>,
     buffers: &[&[u8]],
 ) -> Result<(), Fault> {
-    // Any index past the last buffer lands on an empty one.
-    let sizes: Vec<u64> = buffers
-        .iter()
-        .map(|buffer| buffer.len() as u64)
-        .chain([0])
-        .collect();
-    let inside = |view: &[u8; 16]| {
-        let word = |index: usize| u32::from_ne_bytes(view.as_chunks().0[index]);
-        let (length, buffer, offset) = (word(0), word(2), word(3));
-        let size = sizes[(buffer as usize).min(sizes.len() - 1)];
-        let positive = (length | offset).cast_signed() >= 0;
-        (length <= INLINE_VIEW_BYTES) | (positive & (u64::from(offset) + u64::from(length) <= size))
+    let sizes = Vec::from_iter(buffers.iter().map(|buffer| buffer.len() as u64));
+    let size = |buffer: u32| sizes.get(buffer as usize).copied().unwrap_or(0);
+    let outside = if sizes.len() > 2 {
+        first_outside(views, valid, size)
+    } else {
+        // The usual case needs no look-up for each view, which takes several times as long.
+        let (first, second) = (size(0), size(1));
+        first_outside(views, valid, |buffer| {
+            first * u64::from(buffer == 0) + second * u64::from(buffer == 1)
+        })
     };
-    match first_bad(views, valid, inside) {
+    match outside {
         Some(slot) => refuse!("has a view in slot {slot} that lies outside its data buffers"),
         None => Ok(()),
     }
+}
+
+fn first_outside(
+    views: &[[u8; 16]],
+    valid: Option<Mask<'_>>,
+    size_of_buffer: impl Fn(u32) -> u64,
+) -> Option<usize> {
+    first_bad(views, valid, |view| {
+        let word = |index: usize| u32::from_ne_bytes(view.as_chunks().0[index]);
+        let (length, size, offset) = (word(0), size_of_buffer(word(2)), word(3));
+        let positive = (length | offset).cast_signed() >= 0;
+        (length <= INLINE_VIEW_BYTES) | (positive & (u64::from(offset) + u64::from(length) <= size))
+    })
 }
 
 pub(super) fn check_decimals(

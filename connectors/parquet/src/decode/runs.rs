@@ -88,7 +88,21 @@ impl Runs {
                 Run::Repeated(index) => output[at..][..length].fill(entry(index)?),
                 Run::Packed { mut first_bit } => {
                     let data = &*self.data;
-                    for value in &mut output[at..][..length] {
+                    let mut rest = &mut output[at..][..length];
+                    // One load has four narrow indices.
+                    if 4 * width <= LOAD_BITS {
+                        let fours;
+                        (fours, rest) = rest.as_chunks_mut::<4>();
+                        for four in fours {
+                            let mut bits = load(data, first_bit);
+                            for value in four {
+                                *value = entry((bits & mask) as usize)?;
+                                bits >>= width;
+                            }
+                            first_bit += 4 * width;
+                        }
+                    }
+                    for value in rest {
                         *value = entry((load(data, first_bit) & mask) as usize)?;
                         first_bit += width;
                     }
