@@ -79,7 +79,9 @@ def _time_udf(path: str, aggregates: list[str]) -> worker.Timed:
     """In the worker: the first column goes through an identity UDF, and the others beside it."""
     start = time.perf_counter()
     table = SparkSession.active().read.format(FERRULE_C.format).load(path)
-    identity = functions.arrow_udf(lambda values: values, table.schema["c0"].dataType)
+    # PySpark's stubs lack it.
+    arrow_udf = functions.arrow_udf  # type: ignore[attr-defined]
+    identity = arrow_udf(lambda values: values, table.schema["c0"].dataType)
     [row] = table.withColumn("c0", identity("c0")).selectExpr(aggregates).collect()
     return worker.Timed(time.perf_counter() - start, tuple(row))
 
