@@ -79,7 +79,7 @@ def _time_udf(path: str, aggregates: list[str]) -> worker.Timed:
     """In the worker: the first column goes through an identity UDF, and the others beside it."""
     start = time.perf_counter()
     table = SparkSession.active().read.format(FERRULE_C.format).load(path)
-    # PySpark's stubs lack it.
+    # The type checker does not find it under this name.
     arrow_udf = functions.arrow_udf  # type: ignore[attr-defined]
     identity = arrow_udf(lambda values: values, table.schema["c0"].dataType)
     [row] = table.withColumn("c0", identity("c0")).selectExpr(aggregates).collect()
