@@ -48,6 +48,7 @@ def parse_arguments() -> argparse.Namespace:
     choose("--engines", [engine.name for engine in engines.ENGINES])
     choose("--shapes", [shape.name for shape in SHAPES])
     choose("--workloads", files.NAMES)
+    choose("--queries", tpch.NAMES)
     choose("--nulls", ["no", "yes"])
     parser.add_argument("--batch-rows", nargs="+", type=int, default=[1024, 8192, MILLION])
     parser.add_argument("--runs", type=int, default=5, help="timed runs of each case")
@@ -100,7 +101,7 @@ def main() -> None:
     if "parquet" in chosen.parts:
         targets += files.run(chosen.workloads, chosen.runs)
     if "tpch" in chosen.parts:
-        targets += tpch.run(chosen.runs)
+        targets += tpch.run(chosen.queries, chosen.runs)
     report.targets(targets)
 
 

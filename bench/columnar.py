@@ -1,17 +1,30 @@
 """Writes whose input is columnar: from a native scan, and from Spark's Parquet reader."""
 
 import tempfile
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+from pyspark.sql import SparkSession
 
 from bench import worker, write
-from bench.engines import OURS, PROPOSAL, SCRATCH, Running, started
+from bench.engines import OURS, PROPOSAL, SCRATCH, Engine, Running, started
 from bench.report import Target
 from bench.shapes import SHAPES
 from bench.timing import Case, Results
+
+# What Spark's reader takes to fill its vectors, below which no write from it can go.
+READER = Engine("reader alone", "parquet")
+
+
+def _only_read(path: str) -> float:
+    """In the worker: the seconds to count the batches of a scan."""
+    start = time.perf_counter()
+    plan = SparkSession.active().read.parquet(path)._jdf.queryExecution().sparkPlan()
+    plan.executeColumnar().count()
+    return time.perf_counter() - start
 
 
 def _measure_parquet(case: Case, engines: list[Running], runs: int, results: Results) -> None:
@@ -27,6 +40,8 @@ def _measure_parquet(case: Case, engines: list[Running], runs: int, results: Res
                 pq.write_table(table[:0], folder / "empty", store_decimal_as_integer=True)
                 for index in range(passes):
                     (folder / str(index)).hardlink_to(whole)
+            if running.engine is READER:
+                return running.call(_only_read, str(folder))
             source, rows = {"path": str(folder)}, passes * case.shape.rows
             return running.call(worker.copy, "parquet", source, running.engine.format, rows)
 
@@ -35,9 +50,9 @@ def _measure_parquet(case: Case, engines: list[Running], runs: int, results: Res
 
 def run(cases: list[Case], runs: int) -> list[Target]:
     native, parquet = Results(), Results()
-    with started([*OURS, write.PROPOSAL_SINK]) as engines:
+    with started([*OURS, write.PROPOSAL_SINK, READER]) as engines:
         for case in cases:
-            write.measure(case, engines, runs, native)
+            write.measure(case, engines[:-1], runs, native)
             _measure_parquet(case, engines, runs, parquet)
     return [*_report("a native scan", native, 10), *_report("Spark's Parquet reader", parquet, 2)]
 

@@ -13,7 +13,7 @@ OURS = replace(FERRULE_C, name="native_parquet", format="native_parquet")
 SPARKS = Engine("Spark", "parquet")
 HEADER = ["Spark, s", "Ours, s", "Speed", "Spark, CPU s", "Ours, CPU s", "Speed by CPU"]
 
-WARM_UP_RUNS = 3
+WARM_UP_RUNS = 5
 # Short work is repeated for this long, before it is timed and while it is.
 LEAST_SECONDS = 2
 

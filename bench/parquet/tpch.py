@@ -12,26 +12,27 @@ from bench.parquet.work import Run
 from bench.report import Target
 
 QUERIES = ROOT / "bench" / "peers" / "target" / "queries" / "spark-sql-tests.jar"
+NAMES = [f"q{n}" for n in range(1, 23)]
 
 
 def texts() -> dict[str, str]:
     with zipfile.ZipFile(QUERIES) as jar:
-        return {f"q{n}": jar.read(f"tpch/q{n}.sql").decode() for n in range(1, 23)}
+        return {name: jar.read(f"tpch/{name}.sql").decode() for name in NAMES}
 
 
 def _query(text: str, it: Running) -> Run:
     return it.call(work.query, text)
 
 
-def run(runs: int) -> list[Target]:
-    results = {}
+def run(names: list[str], runs: int) -> list[Target]:
+    results, chosen = {}, {name: texts()[name] for name in names}
     with contest.engines(cores=os.cpu_count() or 1) as running:
         for it in running:
             it.call(work.define_tpch, it.engine.format)
             # Or the first queries would pay for compiling all of Spark.
-            for text in texts().values():
+            for text in chosen.values():
                 _query(text, it)
-        for name, text in texts().items():
+        for name, text in chosen.items():
             results[name] = contest.measure(name, running, partial(_query, text), runs, 1)
             results[name].check_answers(name)
     report.table(
