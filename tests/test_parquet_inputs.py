@@ -208,7 +208,8 @@ def test_a_catalog_table(spark, tmp_path, create, columns):
     ids=str,
 )
 def test_tasks_are_sparks(spark, tmp_path, set_conf, sizes):
-    for at, count in enumerate([20_000, 3_000, *range(1, 400, 40)]):
+    # Only one file is split: Spark orders equal pieces of several by the hashes of their folders.
+    for at, count in enumerate([20_000, 900, *range(1, 400, 40)]):
         write(tmp_path / f"p={at % 2}" / str(at), {"row_group_size": 1000}, n=range(count))
     for key, value in sizes.items():
         set_conf(FILES + key, value)

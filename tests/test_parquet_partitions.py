@@ -140,7 +140,7 @@ def test_a_given_schema(spark, tmp_path):
 def test_a_given_schema_becomes_nullable(spark, tmp_path):
     write(tmp_path / "p=1" / "file", n=[1, None], nested=[{"list": [None, 2]}, None])
     nested = T.StructType().add("list", T.ArrayType(T.LongType(), False), False)
-    given = T.StructType().add("p", "int", False).add("n", "long", False)
+    given = T.StructType().add("p", "integer", False).add("n", "long", False)
     assert_same(spark, tmp_path, given.add("nested", nested, False))
 
 
