@@ -190,6 +190,11 @@ impl Source {
         }
     }
 
+    pub(crate) fn in_sparks_form(&self, schema: &SchemaRef) -> Result<SchemaRef> {
+        let schema = Schema::from_arrow(schema, &SPARK)?;
+        Ok(Arc::new(schema.to_arrow(&self.zone)))
+    }
+
     fn find_schema(&self) -> Result<Option<Schema>> {
         let source = self.in_loader();
         let Some(given) = &self.given_schema else {

@@ -8,6 +8,7 @@ use arrow_schema::SchemaRef;
 use super::made_up;
 use super::rows::Rows;
 use super::run::{Checked, Run, Stop, finding, skip};
+use crate::ddl::parse_schema;
 use crate::{Capabilities, Source, Write};
 
 const DEFAULT_SCHEMA: &str = "id BIGINT, name STRING";
@@ -48,15 +49,18 @@ impl<'a> Destination<'a> {
         }
         run.step("looking for a schema to write");
         let inferred = |source: &Source| source.schema_if_any().ok().flatten();
-        let schema = inferred(&source).filter(|it| !it.fields().is_empty());
-        let source = match schema.or_else(|| inferred(run.source)) {
-            Some(schema) => source.with_schema(schema),
-            None => source.with_ddl(DEFAULT_SCHEMA)?,
+        let schema = (source.given_schema.clone())
+            .or_else(|| inferred(&source).filter(|it| !it.fields().is_empty()))
+            .or_else(|| inferred(run.source));
+        let schema = match schema {
+            Some(schema) => schema,
+            None => parse_schema(DEFAULT_SCHEMA)?.into(),
         };
         let mut this = Self {
             run,
-            schema: source.schema()?,
-            source,
+            // Not `Source::schema`: only a read's is completed, and there may be nothing to read yet.
+            schema: source.in_sparks_form(&schema)?,
+            source: source.with_schema(schema),
             can,
             expected: None,
             first_failure: None,
