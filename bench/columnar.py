@@ -23,7 +23,8 @@ def _only_read(path: str) -> float:
     """In the worker: the seconds to count the batches of a scan."""
     start = time.perf_counter()
     plan = SparkSession.active().read.parquet(path)._jdf.queryExecution().sparkPlan()
-    plan.executeColumnar().count()
+    # Of more than 100 columns, the reader gives rows.
+    (plan.executeColumnar() if plan.supportsColumnar() else plan.execute()).count()
     return time.perf_counter() - start
 
 

@@ -18,7 +18,7 @@ from pyspark.sql import functions as F
 from pyspark.sql import types as T
 from support.errors import Containing, raises
 from support.jvm import DIST
-from support.versions import since
+from support.versions import SPARK, since
 
 pytestmark = pytest.mark.versions
 
@@ -148,6 +148,10 @@ def test_a_table_must_declare_its_partition_columns_last(spark, tmp_path, create
     create(
         "TABLE people (a int, file string) USING native_parquet", {"path": tree(tmp_path, "a=1/x")}
     )
+    if SPARK < (4, 0):
+        # There, a table's columns are picked by name from a scan that has been completed.
+        assert spark.table("people").collect() == [(1, "a=1/x")]
+        return
     with raises("NATIVE_DATA_SOURCE_ERROR", msg=Containing("must end with", "`a`")):
         spark.table("people").collect()
 
