@@ -31,15 +31,17 @@ _KEYS = "sold_date sold_time item customer cdemo hdemo addr store promo"
 _STORE_SALES = _each("sum(ss_{}_sk)", _KEYS) + _each("sum(ss_{})", "quantity ticket_number")
 _LINEITEM = [
     *_each("sum(l_{})", "orderkey partkey suppkey linenumber"),
-    *_each("max(l_{})", "quantity extendedprice discount tax shipdate commitdate receiptdate"),
+    *_each("max(l_{})", "shipdate commitdate receiptdate"),
     *_each("sum(octet_length(l_{}))", "returnflag linestatus shipinstruct shipmode comment"),
 ]
+_DECIMALS = "quantity extendedprice discount tax"
 _NESTED = _each("sum({})", "user.n octet_length(user.s) list[0] size(list) size(tags)")
 _EVENTS = ["sum(id)", "max(amount)", "sum(octet_length(name))"]
 
 SCANS = [
     Scan("store_sales", "store_sales", _STORE_SALES, goal=1.5),
-    Scan("lineitem", "lineitem", _LINEITEM, goal=2),
+    Scan("lineitem", "lineitem", _LINEITEM + _each("max(l_{})", _DECIMALS), goal=2),
+    Scan("lineitem-sums", "lineitem", _LINEITEM + _each("sum(l_{})", _DECIMALS)),
     Scan("nested", "nested", _NESTED),
     Scan("long-strings", "long_strings", ["sum(octet_length(text))"]),
     Scan("selective", "sorted", _EVENTS, "id BETWEEN 12345678 AND 12355678"),
