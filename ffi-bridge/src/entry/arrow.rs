@@ -1,14 +1,14 @@
 //! Arrow for engines: a partition's stream as it is, or a batch's buffers for Arrow Java.
 
 use ferrule_abi::ArrowArrayStream;
-use ferrule_loader::{ArrowColumns, PartitionStream};
+use ferrule_loader::{ArrowColumns, PartitionStream, Source};
 use jni::objects::{JByteArray, JIntArray, JLongArray, JObject};
 
 use super::entry;
-use crate::document::Read;
+use super::read::open_partition;
 use crate::error::Error;
 use crate::host::Host;
-use crate::{marshal, spark};
+use crate::spark;
 
 entry! {
     fn handOffStream(
@@ -30,14 +30,11 @@ entry! {
         let fill = |stream| unsafe { out.write(stream) };
         // Whatever it held, a failure leaves it released.
         fill(ArrowArrayStream::default());
-        let host = Host::get()?;
-        let Read { target, spec } = marshal::document(env, &read)?;
-        let state = env.convert_byte_array(&state)?;
-        let partition = env.convert_byte_array(&partition)?;
         let task = spark::task(env, &task, index, meters)?;
-        let (hand_off, stream) = host.source(&target)?.hand_off(&spec, &state, &partition, task)?;
+        let parts = [&read, &state, &partition];
+        let (hand_off, stream) = open_partition(env, parts, task, Source::hand_off)?;
         fill(stream);
-        Ok(host.handles.insert(hand_off))
+        Ok(Host::get()?.handles.insert(hand_off))
     }
 
     fn shareBatch(env, stream: i64, ordinals: JIntArray<'local>) -> JLongArray<'local> {

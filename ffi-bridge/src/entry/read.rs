@@ -1,6 +1,8 @@
 //! Scans: planned on the driver, read in tasks.
 
-use ferrule_loader::{Advice, Finish, PartitionStream, Partitions, ScanRequest};
+use ferrule_loader::{
+    Advice, Finish, PartitionStream, Partitions, ReadSpec, ScanRequest, Source, Task,
+};
 use jni::Env;
 use jni::objects::{JByteArray, JLongArray, JObject};
 
@@ -68,12 +70,9 @@ entry! {
         task: JObject<'local>,
         meters: i64,
     ) -> i64 {
-        let host = Host::get()?;
-        let Read { target, spec } = marshal::document(env, &read)?;
-        let state = env.convert_byte_array(&state)?;
-        let partition = env.convert_byte_array(&partition)?;
         let task = spark::task(env, &task, index, meters)?;
-        Ok(host.handles.insert(host.source(&target)?.read(&spec, &state, &partition, task)?))
+        let stream = open_partition(env, [&read, &state, &partition], task, Source::read)?;
+        Ok(Host::get()?.handles.insert(stream))
     }
 
     fn nextBatch(env, stream: i64, table: JLongArray<'local>) -> i32 {
@@ -96,6 +95,26 @@ entry! {
         let stream = Host::get()?.handles.get::<PartitionStream>(stream)?;
         Ok(stream.finish(passed_on) == Finish::Released)
     }
+}
+
+/// Opens a partition in one of the loader's ways, from the three parts that the driver sent.
+pub(super) fn open_partition<T>(
+    env: &mut Env<'_>,
+    [read, state, partition]: [&JByteArray<'_>; 3],
+    task: Task,
+    open: impl FnOnce(
+        &Source,
+        &ReadSpec,
+        &[u8],
+        &[u8],
+        Task,
+    ) -> std::result::Result<T, ferrule_loader::Error>,
+) -> Result<T> {
+    let Read { target, spec } = marshal::document(env, read)?;
+    let state = env.convert_byte_array(state)?;
+    let partition = env.convert_byte_array(partition)?;
+    let source = Host::get()?.source(&target)?;
+    Ok(open(&source, &spec, &state, &partition, task)?)
 }
 
 /// `head`, a line of hosts for each partition, the library's state, and then each partition.

@@ -2,6 +2,7 @@
 
 use arrow_data::ArrayData;
 
+use crate::batch::INLINE_VIEW_BYTES;
 use crate::raw::{Array, Layout};
 
 /// Of one array without its children, once its first `slots` values have passed the checks.
@@ -23,13 +24,12 @@ fn span<const N: usize>(offsets: &[u8], slots: usize, decode: fn([u8; N]) -> i64
 
 /// Many batches may view one buffer, such as a page of a file, so each counts only its own part.
 fn viewed_bytes(array: &Array<'_>) -> usize {
-    const LONGEST_INLINE: u32 = 12;
     let whole: usize = array.view_buffers.iter().map(|buffer| buffer.len()).sum();
     if whole == 0 {
         return 0;
     }
     let outside = |&[a, b, c, d, ..]: &[u8; 16]| match u32::from_ne_bytes([a, b, c, d]) {
-        ..=LONGEST_INLINE => 0,
+        ..=INLINE_VIEW_BYTES => 0,
         length => length as usize,
     };
     whole.min(array.values.as_chunks().0.iter().map(outside).sum())

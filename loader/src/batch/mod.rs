@@ -13,6 +13,7 @@ mod walk;
 
 use std::sync::Arc;
 
+pub(crate) use self::values::INLINE_VIEW_BYTES;
 use crate::accounting::{Account, Charge};
 use crate::fault::{Fault, refuse};
 use crate::raw::{Layout, OwnedArray};

@@ -9,7 +9,7 @@ use super::mask::{self, Mask};
 use crate::fault::{Fault, refuse};
 
 const NANOS_PER_DAY: i64 = 86_400_000_000_000;
-pub(super) const INLINE_VIEW_BYTES: u32 = 12;
+pub(crate) const INLINE_VIEW_BYTES: u32 = 12;
 
 /// The first valid slot that is not `good`. A null slot may hold anything.
 #[multiversion(targets = "simd")]
